@@ -1,0 +1,17 @@
+// Changing a tile's type or orientation.
+#pragma once
+
+#include "common/tile.h"
+#include "cpu/isa.h"
+
+struct convert_kernels {
+    // out[line * out_stride + offset] is the element at data + line * line_step + offset * offset_step, in
+    // bytes. The elements need not be aligned. Blocked, so that transposing is quick.
+    void (*gather)(const char *data, size_t line_step, size_t offset_step, size_t lines, size_t width,
+                   void *out, size_t out_stride);
+    void (*swap_bytes)(const void *data, size_t count, void *out);
+
+    // To the nearest doubles. `residues` may be NULL. True if any residue is not zero.
+    bool (*widen)(const void *data, size_t count, double *values, int16_t *residues);
+};
+DECLARE_TYPED_KERNELS(convert_kernels)

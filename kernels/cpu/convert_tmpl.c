@@ -1,0 +1,68 @@
+#include "cpu/convert.h"
+
+#include "cpu/element.h"
+
+PORTABLE element load_unaligned(const char *at)
+{
+    element x;
+    memcpy(&x, at, sizeof x);
+    return x;
+}
+
+// With a constant width, the compiler interleaves the lines in registers.
+PORTABLE void interleave(const char *data, size_t offset_step, size_t lines, size_t width,
+                         element *restrict out)
+{
+    for (size_t line = 0; line < lines; line++)
+        for (size_t offset = 0; offset < width; offset++)
+            out[line * width + offset] = load_unaligned(data + line * sizeof *out + offset * offset_step);
+}
+
+static void gather(const char *data, size_t line_step, size_t offset_step, size_t lines, size_t width,
+                   void *into, size_t out_stride)
+{
+    enum { BLOCK = 128 / sizeof(element), SHORT_LINE = 16 };
+    element *restrict out = into;
+    if (offset_step == sizeof *out && width >= SHORT_LINE) {
+        for (size_t line = 0; line < lines; line++)
+            memcpy(out + line * out_stride, data + line * line_step, width * sizeof *out);
+    } else if (line_step == sizeof *out && width == 3 && out_stride == 3) {
+        interleave(data, offset_step, lines, 3, out);
+    } else {
+        for (size_t top = 0; top < lines; top += BLOCK) {
+            size_t bottom = smaller(top + BLOCK, lines);
+            for (size_t offset = 0; offset < width; offset++)
+                for (size_t line = top; line < bottom; line++)
+                    out[line * out_stride + offset] =
+                        load_unaligned(data + line * line_step + offset * offset_step);
+        }
+    }
+}
+
+static void swap_bytes(const void *data, size_t count, void *into)
+{
+    element *out = into;
+    for (size_t i = 0; i < count; i++) {
+        element x = load_unaligned((const char *)data + i * sizeof x);
+#if ELEMENT_BITS > 8
+        x = (element)SIZED(__builtin_bswap, ELEMENT_BITS, )(x);
+#endif
+        out[i] = x;
+    }
+}
+
+static bool widen(const void *data, size_t count, double *restrict values, int16_t *restrict residues)
+{
+    const element *x = data;
+    for (size_t i = 0; i < count; i++)
+        values[i] = element_value(x[i]);
+    int16_t any = 0;
+    if (residues)
+        for (size_t i = 0; i < count; i++) {
+            residues[i] = element_number(x[i]).residue;
+            any = (int16_t)(any | residues[i]);
+        }
+    return any;
+}
+
+const struct convert_kernels TYPED_BUILD(convert_kernels) = {gather, swap_bytes, widen};

@@ -1,0 +1,24 @@
+sources += files('isa.c')
+typed_templates += files('convert_tmpl.c')
+
+isas = {'baseline': []}
+if host_machine.cpu_family() == 'x86_64'
+  avx2 = ['-mavx2', '-mfma', '-mbmi', '-mbmi2', '-mlzcnt', '-mpopcnt', '-mf16c', '-mpclmul']
+  isas += {
+    'avx2': avx2,
+    'avx512': avx2 + ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mprefer-vector-width=512'],
+  }
+endif
+types = ['BOOL', 'I8', 'U8', 'I16', 'U16', 'I32', 'U32', 'I64', 'U64', 'F16', 'BF16', 'F32', 'F64']
+
+cpu_kernels = []
+foreach isa, flags : isas
+  flags += ['-DISA=' + isa, '-fopenmp-simd']
+  if isa_templates.length() > 0
+    cpu_kernels += static_library(isa, isa_templates, c_args: flags, include_directories: includes)
+  endif
+  foreach type : types
+    cpu_kernels += static_library(isa + '_' + type, typed_templates, include_directories: includes,
+                                  c_args: flags + ['-DTYPE=' + type, '-DTYPE_' + type])
+  endforeach
+endforeach

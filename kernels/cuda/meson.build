@@ -1,0 +1,27 @@
+subdir('lu')
+cuda_sources += files('device.cu')
+
+# nvcc runs as a generator: Meson's own CUDA support cannot link the runtime statically in version 1.0.
+nvcc_flags = [
+  '-std=c++17', '-O3', '--fmad=false', '-Xcompiler=-fPIC,-ffp-contract=off,-Wall,-Wextra',
+  '-I' + meson.project_source_root() / 'src', '-I' + meson.project_source_root() / 'kernels',
+]
+foreach arch : get_option('gpu_archs')
+  nvcc_flags += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
+endforeach
+nvcc_flags += '-gencode=arch=compute_@0@,code=compute_@0@'.format(get_option('gpu_archs')[-1])
+if get_option('werror')
+  nvcc_flags += ['-Werror=all-warnings', '-Xcompiler=-Werror']
+endif
+compile_cuda = generator(nvcc, output: '@BASENAME@.cu.o', depfile: '@BASENAME@.cu.d',
+  arguments: nvcc_flags + ['@EXTRA_ARGS@', '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
+
+# Linked statically, the program runs with only a driver, or with none.
+fs = import('fs')
+toolkit = fs.parent(fs.parent(run_command('realpath', nvcc.full_path(), check: true).stdout().strip()))
+cuda_libraries = [toolkit / 'lib64', toolkit / 'lib']
+libraries += [
+  cc.find_library('cudart_static', dirs: cuda_libraries), dependency('dl'), cc.find_library('rt'),
+  declare_dependency(compile_args: toolkit == '/usr' ? [] : ['-isystem', toolkit / 'include']),
+]
+sources += [gpu_sources, compile_cuda.process(cuda_sources)]

@@ -1,0 +1,4 @@
+subdir('cpu')
+if nvcc.found()
+  subdir('cuda')
+endif

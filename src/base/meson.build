@@ -1,0 +1,1 @@
+sources += files('cgroup.c', 'error.c', 'log.c', 'memory.c', 'parallel.c')

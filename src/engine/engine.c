@@ -1,0 +1,51 @@
+#include "engine/engine.h"
+
+#include <stdatomic.h>
+
+#include "base/log.h"
+#if ARRSTAT_CUDA
+#include "cuda/device.h"
+#endif
+
+// Starting CUDA, and ending it as the process exits.
+#define CUDA_START_SECONDS 0.3
+
+static atomic_bool cuda_is_started;
+
+static const char *start_gpu(struct error *error)
+{
+#if ARRSTAT_CUDA
+    const struct gpu *gpu = gpu_start(error);
+    cuda_is_started = gpu != NULL;
+    return gpu ? gpu->name : NULL;
+#else
+    error_set(error, 0,
+              "no usable GPU (built without CUDA); use --device cpu, or build again with nvcc on the PATH");
+    return NULL;
+#endif
+}
+
+bool engine_choose(const struct engine *engine, struct estimate estimate, const char *file, bool *use_gpu,
+                   struct error *error)
+{
+    *use_gpu = false;
+    if (engine->device == DEVICE_CPU) {
+        log_detail(file, "device: CPU, %u threads, as asked", engine->threads);
+        return true;
+    }
+    if (engine->device == DEVICE_GPU) {
+        const char *name = start_gpu(error);
+        TRY(name);
+        log_detail(file, "device: %s, as asked", name);
+        *use_gpu = true;
+        return true;
+    }
+    double cpu = estimate.cpu_seconds;
+    double gpu = estimate.gpu_seconds + (cuda_is_started ? 0 : CUDA_START_SECONDS);
+    struct error why_not = {.message = "the GPU would be slower"};
+    const char *name = gpu < cpu ? start_gpu(&why_not) : NULL;
+    log_detail(file, "device: %s; expected %.3g s on %u threads and %.3g s on a GPU%s%s", name ? name : "CPU",
+               cpu, engine->threads, gpu, name ? "" : "; ", name ? "" : why_not.message);
+    *use_gpu = name != NULL;
+    return true;
+}

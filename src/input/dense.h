@@ -1,0 +1,35 @@
+// The decoder for binary elements or fixed-size records. A binary format parses its header and calls
+// dense_open().
+#pragma once
+
+#include "input/array.h"
+
+struct record_field {
+    struct span name; // copied; {NULL} for none
+    enum dtype dtype;
+    bool big_endian;
+    bool is_text; // bytes that are no number: a text column, which compares by spelling
+    size_t offset;
+    size_t text_size;
+};
+
+struct dense_layout {
+    struct shape shape; // one axis may be UNKNOWN_SIZE: the source's size then gives it
+    enum dtype dtype;
+    bool big_endian, fortran_order;
+    bool is_complex;     // pairs of `dtype`; `shape` counts pairs
+    bool allows_trailer; // other bytes may follow the array; they are still read, so that checksums are
+                         // checked
+
+    // A table of records, if there are fields: a row for each element of `shape`.
+    const struct record_field *fields;
+    size_t field_count, record_size;
+
+    // NetCDF's conventions: `fill` is missing, and the other values become value * scale + shift.
+    bool has_fill, is_scaled;
+    struct number fill;
+    double scale, shift;
+};
+
+// Reads from array->source's position. Checks the declared size against the source, now or as it is read.
+bool dense_open(struct array *array, const struct dense_layout *layout, struct error *error);

@@ -1,0 +1,34 @@
+// A file argument: finds its format, unpacks it, and lists its arrays.
+#pragma once
+
+#include "input/array.h"
+
+struct format;
+
+struct input {
+    char *file; // as typed, less any :NAME
+    const struct read_options *options;
+    const struct format *format;
+
+    // The arrays that were asked for, in order of name. A file without names has one, and `names` is NULL.
+    size_t count;
+    char **names;
+    bool picked_by_name; // FILE:NAME without a glob
+
+    struct source *file_source;
+    struct source *source; // after unpacking
+    void *state;           // the format's
+};
+
+// `argument` is FILE, FILE:NAME or "-". Errors name the file. `options` must outlive the input.
+bool input_open(struct input *input, const char *argument, const struct read_options *options,
+                struct error *error);
+
+// Opens one array, with --shape and --columns applied. Close it before opening the next, and before the
+// input. On failure there is nothing to close.
+bool input_open_array(struct input *input, size_t index, struct array *array, struct error *error);
+void input_close(struct input *input);
+
+// Whether a file that was not named outright, as in a directory, is meant as an array, by its signature or
+// name.
+bool input_is_array(const char *path, const struct read_options *options);

@@ -1,0 +1,4 @@
+subdir('formats')
+subdir('text')
+
+sources += files('schema.c', 'source.c')

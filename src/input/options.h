@@ -1,0 +1,28 @@
+// The options that say how to read a file. All zeros is the default.
+#pragma once
+
+#include "input/schema.h"
+
+enum header_choice { HEADER_DETECT, HEADER_PRESENT, HEADER_ABSENT };
+
+struct read_options {
+    const char *format; // --format, or NULL
+    bool has_dtype;
+    enum dtype dtype;
+    struct shape shape; // rank 0 without --shape; -1 is UNKNOWN_SIZE
+    uint64_t offset;
+    bool fortran_order, big_endian;
+
+    const char *columns;        // --columns, as typed
+    const char *missing_values; // --na, as typed
+    bool forbid_nan;
+
+    char delimiter; // ' ' is runs of blanks
+    char decimal;
+    enum header_choice header;
+    bool has_skip;
+    uint64_t skip_lines;
+    const char *text_columns; // --text, as typed
+
+    unsigned threads; // at least 1; for formats that parse or unpack while they open
+};

@@ -1,0 +1,331 @@
+#include "input/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/integers.h"
+
+#define COPY_BYTES (256 * KIB)
+
+struct source {
+    uint64_t position, size;
+
+    // The bytes from `position` that are in memory: all of them, or a producer's look-ahead.
+    const char *ahead;
+    size_t ahead_size;
+    struct buffer owned;
+
+    const struct producer *producer; // NULL if all the bytes are in memory
+    void *state;
+    bool ended;
+
+    int descriptor;
+    struct stat opened_as;
+    void *mapping;
+    size_t mapping_size;
+};
+
+// The pages that were lost last.
+static _Atomic(char *) lost_pages[16];
+static atomic_uint lost_page_count;
+
+// A page of a file that was cut, or that cannot be read, becomes zeros; source_check_unchanged() reports it.
+static void replace_lost_page(int number, siginfo_t *info, void *context)
+{
+    (void)context;
+    size_t page = (size_t)getpagesize();
+    char *start = (char *)info->si_addr - (uintptr_t)info->si_addr % page;
+    lost_pages[lost_page_count++ % COUNT_OF(lost_pages)] = start;
+    if (info->si_code != BUS_ADRERR ||
+        mmap(start, page, PROT_READ, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
+        signal(number, SIG_DFL);
+}
+
+static void catch_lost_pages(void)
+{
+    sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = replace_lost_page, .sa_flags = SA_SIGINFO}, NULL);
+}
+
+static bool map_file(struct source *source, int descriptor, size_t start, size_t end)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, catch_lost_pages);
+    char *mapping = mmap(NULL, end, PROT_READ, MAP_SHARED, descriptor, 0);
+    TRY(mapping != MAP_FAILED);
+    source->mapping = mapping;
+    source->mapping_size = end;
+    source->ahead = mapping + start;
+    source->ahead_size = end - start;
+    source->size = source->position + source->ahead_size;
+    return true;
+}
+
+static bool read_descriptor(void *state, void *into, size_t capacity, size_t *got, struct error *error)
+{
+    const struct source *source = state;
+    ssize_t count = TEMP_FAILURE_RETRY(read(source->descriptor, into, capacity));
+    if (count < 0)
+        return fail(error, "cannot read: %s", strerror(errno));
+    *got = (size_t)count;
+    return true;
+}
+
+static struct source *new_source(struct error *error)
+{
+    struct source *source = allocate(1, sizeof *source, error);
+    if (source)
+        *source = (struct source){.descriptor = -1, .size = UNKNOWN_SIZE, .ahead = ""};
+    return source;
+}
+
+static bool open_file(struct source *source, const char *path, struct error *error)
+{
+    static const struct producer descriptor_producer = {read_descriptor, NULL};
+    source->descriptor = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
+    if (source->descriptor < 0 || fstat(source->descriptor, &source->opened_as))
+        return fail(error, "cannot open: %s; check the name", strerror(errno));
+    if (S_ISDIR(source->opened_as.st_mode))
+        return fail(error, "is a directory; name the files in it");
+
+    off_t start = lseek(source->descriptor, 0, SEEK_CUR);
+    off_t end = source->opened_as.st_size;
+    if (S_ISREG(source->opened_as.st_mode) && start >= 0 && start < end &&
+        map_file(source, source->descriptor, (size_t)start, (size_t)end))
+        return true;
+    // A larger pipe lets the writer run ahead; anything else refuses, harmlessly.
+    fcntl(source->descriptor, F_SETPIPE_SZ, (int)MIB);
+    source->producer = &descriptor_producer;
+    source->state = source;
+    return true;
+}
+
+struct source *source_open(const char *path, struct error *error)
+{
+    struct source *source = new_source(error);
+    if (source && open_file(source, path, error))
+        return source;
+    source_close(source);
+    return NULL;
+}
+
+struct source *source_from_producer(const struct producer *producer, void *state, uint64_t size,
+                                    struct error *error)
+{
+    struct source *source = new_source(error);
+    if (!source) {
+        producer->close(state);
+        return NULL;
+    }
+    source->producer = producer;
+    source->state = state;
+    source->size = size;
+    return source;
+}
+
+struct source *source_from_memory(const void *bytes, size_t size, struct error *error)
+{
+    struct source *source = new_source(error);
+    if (source) {
+        source->ahead = bytes ? bytes : "";
+        source->size = source->ahead_size = size;
+    }
+    return source;
+}
+
+struct source *source_from_allocation(void *bytes, size_t size, struct error *error)
+{
+    struct source *source = source_from_memory(bytes, size, error);
+    if (source)
+        source->owned = (struct buffer){bytes, size};
+    else
+        free(bytes);
+    return source;
+}
+
+static void close_producer(struct source *source)
+{
+    if (source->producer && source->producer->close)
+        source->producer->close(source->state);
+    source->producer = NULL;
+}
+
+void source_close(struct source *source)
+{
+    if (!source)
+        return;
+    close_producer(source);
+    if (source->mapping)
+        munmap(source->mapping, source->mapping_size);
+    if (source->descriptor >= 0)
+        close(source->descriptor);
+    buffer_free(&source->owned);
+    free(source);
+}
+
+uint64_t source_position(const struct source *source)
+{
+    return source->position;
+}
+
+uint64_t source_remaining(const struct source *source)
+{
+    return source->size == UNKNOWN_SIZE ? UNKNOWN_SIZE
+                                        : source->size - smaller(source->position, source->size);
+}
+
+const char *source_mapped(const struct source *source)
+{
+    return source->producer ? NULL : source->ahead;
+}
+
+static struct span consume_ahead(struct source *source, uint64_t size)
+{
+    struct span bytes = {source->ahead, smaller(size, source->ahead_size)};
+    source->ahead += bytes.size;
+    source->ahead_size -= bytes.size;
+    source->position += bytes.size;
+    return bytes;
+}
+
+// Fills into[*filled … size), or as much as there is.
+static bool produce(struct source *source, char *into, size_t size, size_t *filled, struct error *error)
+{
+    while (*filled < size && source->producer && !source->ended) {
+        size_t got = 0;
+        TRY(source->producer->read(source->state, into + *filled, size - *filled, &got, error));
+        source->ended = !got;
+        *filled += got;
+    }
+    return true;
+}
+
+bool source_peek(struct source *source, size_t size, struct span *bytes, struct error *error)
+{
+    // In steps, so that a size that a header only claims is never allocated.
+    while (source->producer && !source->ended && source->ahead_size < size) {
+        size_t goal = smaller(size, larger(2 * source->ahead_size, MIB));
+        if (source->ahead_size)
+            source->ahead = memmove(source->owned.data, source->ahead, source->ahead_size);
+        TRY(buffer_reserve(&source->owned, goal, 1, error));
+        source->ahead = source->owned.data;
+        TRY(produce(source, source->owned.data, goal, &source->ahead_size, error));
+    }
+    *bytes = (struct span){source->ahead, smaller(size, source->ahead_size)};
+    return true;
+}
+
+bool source_read(struct source *source, void *into, size_t size, size_t *got, struct error *error)
+{
+    struct span ahead = consume_ahead(source, size);
+    if (ahead.size)
+        memcpy(into, ahead.data, ahead.size);
+    *got = ahead.size;
+    TRY(produce(source, into, size, got, error));
+    source->position += *got - ahead.size;
+    return true;
+}
+
+bool source_take(struct source *source, size_t size, struct buffer *buffer, struct span *bytes,
+                 struct error *error)
+{
+    if (!source->producer) {
+        *bytes = consume_ahead(source, size);
+        return true;
+    }
+    TRY(buffer_reserve(buffer, size, 1, error));
+    bytes->data = buffer->data;
+    return source_read(source, buffer->data, size, &bytes->size, error);
+}
+
+bool source_skip(struct source *source, uint64_t size, uint64_t *skipped, struct error *error)
+{
+    *skipped = consume_ahead(source, size).size;
+    while (*skipped < size) {
+        struct span bytes;
+        TRY(source_peek(source, smaller(size - *skipped, COPY_BYTES), &bytes, error));
+        if (!bytes.size)
+            break;
+        *skipped += consume_ahead(source, bytes.size).size;
+    }
+    return true;
+}
+
+static bool fail_to_spool(const char *folder, struct error *error)
+{
+    return fail(error, "cannot keep a temporary copy in %s: %s; set TMPDIR to a folder with room", folder,
+                strerror(errno));
+}
+
+static bool spool_into(struct source *source, FILE *file, const char *folder, struct error *error)
+{
+    uint64_t position = source->position;
+    struct span bytes;
+    do {
+        TRY(source_peek(source, COPY_BYTES, &bytes, error));
+        if (fwrite(bytes.data, 1, bytes.size, file) != bytes.size || fflush(file))
+            return fail_to_spool(folder, error);
+    } while (consume_ahead(source, bytes.size).size);
+
+    size_t size = source->position - position;
+    source->size = source->position = position;
+    close_producer(source);
+    return !size || map_file(source, fileno(file), 0, size) || fail_to_spool(folder, error);
+}
+
+bool source_spool(struct source *source, struct error *error)
+{
+    if (!source->producer)
+        return true;
+    const char *folder = getenv("TMPDIR");
+    folder = folder && *folder ? folder : P_tmpdir;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/arrstat-XXXXXX", folder);
+    int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor < 0)
+        return fail_to_spool(folder, error);
+    unlink(path);
+    FILE *file = fdopen(descriptor, "w");
+    if (!file) {
+        close(descriptor);
+        return fail_to_spool(folder, error);
+    }
+    bool spooled = spool_into(source, file, folder, error);
+    fclose(file);
+    return spooled;
+}
+
+static bool has_lost_pages(const struct source *source)
+{
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(lost_pages); i++) {
+        char *page = lost_pages[i];
+        // Forgotten once reported, since another file may be mapped there later.
+        if (page && (uintptr_t)page - (uintptr_t)source->mapping < source->mapping_size) {
+            atomic_compare_exchange_strong(&lost_pages[i], &page, NULL);
+            found = true;
+        }
+    }
+    return found;
+}
+
+bool source_check_unchanged(const struct source *source, struct error *error)
+{
+    const struct stat *then = &source->opened_as;
+    struct stat now;
+    bool lost = has_lost_pages(source);
+    if (S_ISREG(then->st_mode) && then->st_size &&
+        (fstat(source->descriptor, &now) || now.st_size != then->st_size ||
+         memcmp(&now.st_mtim, &then->st_mtim, sizeof now.st_mtim) != 0))
+        return fail(error, "changed while being read; run again once nothing writes to it");
+    return !lost || fail(error, "part of it cannot be read; check the disk");
+}

@@ -1,0 +1,8 @@
+subdir('base')
+subdir('cli')
+subdir('commands')
+subdir('compare')
+subdir('engine')
+subdir('input')
+subdir('lu')
+subdir('output')

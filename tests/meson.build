@@ -1,0 +1,11 @@
+criterion = dependency('criterion', required: get_option('tests'))
+python = import('python').find_installation('python3', modules: ['pytest', 'numpy'], required: get_option('tests'))
+
+if criterion.found()
+  subdir('unit')
+endif
+if python.found()
+  test('cli', python, args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', meson.current_source_dir() / 'cli'],
+       env: {'ARRSTAT': arrstat.full_path()}, depends: arrstat, timeout: 1800)
+endif
+subdir('bench')
