@@ -13,5 +13,8 @@ struct convert_kernels {
 
     // To the nearest doubles. `residues` may be NULL. True if any residue is not zero.
     bool (*widen)(const void *data, size_t count, double *values, int16_t *residues);
+
+    // The first NaN's place, or `count`.
+    size_t (*find_nan)(const void *data, size_t count);
 };
 DECLARE_TYPED_KERNELS(convert_kernels)

@@ -23,11 +23,19 @@ static void gather(const char *data, size_t line_step, size_t offset_step, size_
 {
     enum { BLOCK = 128 / sizeof(element), SHORT_LINE = 16 };
     element *restrict out = into;
-    if (offset_step == sizeof *out && width >= SHORT_LINE) {
+    if (offset_step == sizeof *out && line_step == width * sizeof *out && out_stride == width) {
+        memcpy(out, data, lines * line_step);
+    } else if (offset_step == sizeof *out && width == 3 && out_stride == 3) {
+        for (size_t line = 0; line < lines; line++)
+            memcpy(out + line * 3, data + line * line_step, 3 * sizeof *out);
+    } else if (offset_step == sizeof *out && width >= SHORT_LINE) {
         for (size_t line = 0; line < lines; line++)
             memcpy(out + line * out_stride, data + line * line_step, width * sizeof *out);
     } else if (line_step == sizeof *out && width == 3 && out_stride == 3) {
         interleave(data, offset_step, lines, 3, out);
+    } else if (lines == 1) {
+        for (size_t offset = 0; offset < width; offset++)
+            out[offset] = load_unaligned(data + offset * offset_step);
     } else {
         for (size_t top = 0; top < lines; top += BLOCK) {
             size_t bottom = smaller(top + BLOCK, lines);
@@ -65,4 +73,16 @@ static bool widen(const void *data, size_t count, double *restrict values, int16
     return any;
 }
 
-const struct convert_kernels TYPED_BUILD(convert_kernels) = {gather, swap_bytes, widen};
+static size_t find_nan(const void *data, size_t count)
+{
+    const element *x = data;
+    unsigned_bits any = 0;
+    for (size_t i = 0; i < count; i++)
+        any |= element_is_nan(x[i]);
+    size_t at = any ? 0 : count;
+    while (at < count && !element_is_nan(x[at]))
+        at++;
+    return at;
+}
+
+const struct convert_kernels TYPED_BUILD(convert_kernels) = {gather, swap_bytes, widen, find_nan};

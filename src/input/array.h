@@ -25,6 +25,7 @@ struct tiling {
     bool ignores_rows;     // first_line may be left wrong, so a text chunk need not wait for those before it
     bool wants_spellings;  // see struct tile; then text columns may be selected
     bool in_storage_order; // tiles follow each other, as whole lines or pieces of one
+    bool in_strips;        // a wish: finish with one stretch of offsets before starting on the next
 };
 
 struct array;
@@ -33,6 +34,9 @@ struct gpu_lane;
 // Calls come in this order: start, then frame and decode (or skip) for each chunk, or else fetch; finish;
 // close.
 struct decoder {
+    // Optional. See array_reshape().
+    bool (*reshape)(struct array *array, const struct shape *shape, struct error *error);
+
     // The selection is fixed. Sets the array's `transposed`, `seekable` and `chunk_count`.
     bool (*start)(struct array *array, struct error *error);
 

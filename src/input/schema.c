@@ -63,6 +63,29 @@ bool shape_count(const struct shape *shape, uint64_t *count)
     return true;
 }
 
+int shape_unknown_axis(const struct shape *shape)
+{
+    int axis = shape->rank - 1;
+    while (axis >= 0 && shape->sizes[axis] != UNKNOWN_SIZE)
+        axis--;
+    return axis;
+}
+
+bool shape_fit(struct shape *shape, uint64_t count)
+{
+    struct shape known = *shape;
+    int unknown = shape_unknown_axis(shape);
+    if (unknown >= 0)
+        known.sizes[unknown] = 1;
+    uint64_t product;
+    TRY(shape_count(&known, &product));
+    if (unknown < 0)
+        return product == count;
+    TRY(product && count % product == 0);
+    shape->sizes[unknown] = count / product;
+    return true;
+}
+
 bool shape_equal(const struct shape *a, const struct shape *b)
 {
     return a->rank == b->rank && !memcmp(a->sizes, b->sizes, (size_t)a->rank * sizeof *a->sizes);

@@ -41,6 +41,9 @@ uint64_t shape_columns(const struct shape *shape);
 
 // False if the product overflows.
 bool shape_count(const struct shape *shape, uint64_t *count);
+// Gives the UNKNOWN_SIZE axis, if any, the size that makes `count` elements. False if no size does.
+bool shape_fit(struct shape *shape, uint64_t count);
+int shape_unknown_axis(const struct shape *shape); // or -1
 bool shape_equal(const struct shape *a, const struct shape *b);
 
 // The index, a number an axis, of the element at a row and a column.

@@ -1,0 +1,93 @@
+#include "input/array.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+void array_select(struct array *array, struct selection selection)
+{
+    free(array->selection.positions);
+    array->selection = selection;
+}
+
+bool array_select_numeric(struct array *array, struct error *error)
+{
+    const struct column *columns = array->schema.columns;
+    if (!columns)
+        return true;
+    struct selection numeric = {0, allocate(array->selection.count, sizeof(uint64_t), error)};
+    if (!numeric.positions)
+        return fail_in(error, array->file);
+    uint64_t text_position = UNKNOWN_SIZE;
+    for (uint64_t i = 0; i < array->selection.count; i++) {
+        uint64_t position = selection_position(&array->selection, i);
+        if (columns[position].is_text)
+            text_position = smaller(text_position, position);
+        else
+            numeric.positions[numeric.count++] = position;
+    }
+    array_select(array, numeric);
+
+    if (array->options->columns && text_position != UNKNOWN_SIZE) {
+        const char *name = columns[text_position].name;
+        error_set(error, 0, "column %" PRIu64 " (%s) holds text; leave it out of --columns", text_position,
+                  name ? name : "unnamed");
+    } else if (!numeric.count) {
+        error_set(error, 0, "no column holds numbers; see how it is read with arrstat info");
+    } else {
+        return true;
+    }
+    return fail_in(error, array->file);
+}
+
+bool array_reshape(struct array *array, const struct shape *shape, struct error *error)
+{
+    if (array->schema.columns || !array->decoder->reshape)
+        return fail(error, "cannot be reshaped to %s; leave out --shape", shape_spell(shape).text);
+    TRY(array->decoder->reshape(array, shape, error));
+    array_select(array, (struct selection){shape_columns(&array->schema.shape), NULL});
+    return true;
+}
+
+bool array_apply_options(struct array *array, struct error *error)
+{
+    const struct read_options *options = array->options;
+    array_select(array, (struct selection){shape_columns(&array->schema.shape), NULL});
+    if (options->shape.rank)
+        TRY(array_reshape(array, &options->shape, error));
+    return !options->columns || selection_parse(options->columns, &array->schema, &array->selection, error);
+}
+
+bool array_start(struct array *array, const struct tiling *tiling, struct error *error)
+{
+    array->tiling = *tiling;
+    return array->decoder->start(array, error) || fail_in(error, array->file);
+}
+
+bool array_finish(struct array *array, struct error *error)
+{
+    // A changed file comes first: it explains whatever else went wrong.
+    bool finished = array->decoder->finish(array, error);
+    if (array->file_source && !source_check_unchanged(array->file_source, error))
+        finished = false;
+    return finished || fail_in(error, array->file);
+}
+
+void array_close(struct array *array)
+{
+    if (array->state)
+        array->decoder->close(array->state);
+    if (array->source != array->file_source)
+        source_close(array->source);
+    schema_free(&array->schema);
+    free(array->selection.positions);
+    *array = (struct array){0};
+}
+
+void workspace_free(struct workspace *workspace)
+{
+    buffer_free(&workspace->bytes);
+    buffer_free(&workspace->values);
+    buffer_free(&workspace->residues);
+    buffer_free(&workspace->spellings);
+    buffer_free(&workspace->scratch);
+}

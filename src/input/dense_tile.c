@@ -1,0 +1,329 @@
+#include "input/dense_tile.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "cpu/convert.h"
+
+// Kernels are quick on narrow tiles only if these are contiguous.
+#define NARROW 64
+
+// Selected columns of one type, evenly spaced in storage.
+struct run {
+    size_t count;
+    size_t offset, step; // in bytes, within row 0
+    enum dtype dtype;
+    bool big_endian;
+    const struct record_field *text;
+};
+
+static enum arrangement find_arrangement(const struct dense_layout *layout, const struct shape *view)
+{
+    int long_axes = 0;
+    for (int axis = 0; axis < layout->shape.rank; axis++)
+        long_axes += layout->shape.sizes[axis] != 1;
+    if (!layout->fortran_order || long_axes <= 1)
+        return ARRANGED_BY_ROWS;
+    bool keeps_rows = shape_rows(view) == layout->shape.sizes[0];
+    return keeps_rows && !layout->is_complex && !layout->fields ? ARRANGED_BY_COLUMNS : ARRANGED_OTHERWISE;
+}
+
+// Where the element with this row-major number stands in a Fortran-order array.
+static uint64_t fortran_place(const struct shape *shape, uint64_t number)
+{
+    uint64_t place = 0;
+    for (int axis = shape->rank - 1; axis > 0; axis--) {
+        place = place * shape->sizes[axis] + number % shape->sizes[axis];
+        number /= shape->sizes[axis];
+    }
+    return place * shape->sizes[0] + number;
+}
+
+static bool parse_missing_value(const char *text, size_t size, struct number *number)
+{
+    char *end;
+    errno = 0;
+    *number = *text == '-' ? number_from_int64(strtoll(text, &end, 10))
+                           : number_from_uint64(strtoull(text, &end, 10));
+    if (errno || end != text + size)
+        *number = number_from_double(strtod(text, &end));
+    return size && end == text + size;
+}
+
+// Words in --na are for text, and match nothing here.
+static bool parse_missing_values(struct dense_storage *storage, const char *list, struct error *error)
+{
+    storage->missing_values = allocate(list ? strlen(list) : 0, sizeof(struct number), error);
+    TRY(storage->missing_values);
+    while (list && *(list += strspn(list, ", "))) {
+        size_t size = strcspn(list, ", ");
+        storage->missing_count +=
+            parse_missing_value(list, size, &storage->missing_values[storage->missing_count]);
+        list += size;
+    }
+    return true;
+}
+
+bool dense_storage_prepare(struct dense_storage *storage, const struct array *array, struct error *error)
+{
+    const struct dense_layout *layout = &storage->layout;
+    const struct selection *selection = &array->selection;
+    TRY(parse_missing_values(storage, array->options->missing_values, error));
+    storage->arrangement = find_arrangement(layout, &array->schema.shape);
+    storage->widens = storage->missing_count || layout->has_fill || layout->is_scaled;
+    storage->tile_dtype = layout->dtype;
+    storage->row_bytes = dtype_size(layout->dtype);
+    if (storage->arrangement == ARRANGED_BY_ROWS)
+        storage->row_bytes *= shape_columns(&array->schema.shape);
+
+    for (uint64_t i = 0; layout->fields && i < selection->count; i++) {
+        const struct record_field *field = &layout->fields[selection_position(selection, i)];
+        storage->widens |= field->is_text || (i && field->dtype != storage->tile_dtype);
+        storage->tile_dtype = field->dtype;
+    }
+    if (layout->fields)
+        storage->row_bytes = layout->record_size;
+    if (storage->widens)
+        storage->tile_dtype = DTYPE_F64;
+    return true;
+}
+
+static struct run locate(const struct dense_storage *storage, uint64_t position)
+{
+    const struct dense_layout *layout = &storage->layout;
+    if (layout->fields) {
+        const struct record_field *field = &layout->fields[position];
+        return (struct run){1,
+                            field->offset,
+                            dtype_size(field->dtype),
+                            field->dtype,
+                            field->big_endian,
+                            field->is_text ? field : NULL};
+    }
+    size_t size = dtype_size(layout->dtype);
+    struct run run = {1, position * size, size, layout->dtype, layout->big_endian, NULL};
+    if (storage->arrangement == ARRANGED_BY_COLUMNS) {
+        run.offset = fortran_place(&layout->shape, position) * size;
+        run.step = layout->shape.sizes[0] * size;
+    }
+    return run;
+}
+
+static struct run find_run(const struct dense_storage *storage, const struct selection *selection,
+                           uint64_t column, size_t most)
+{
+    const struct dense_layout *layout = &storage->layout;
+    struct run run = locate(storage, selection_position(selection, column));
+    bool is_shuffled = storage->arrangement == ARRANGED_BY_COLUMNS && layout->shape.rank > 2;
+    if (!selection->positions && !layout->fields) {
+        run.count = most;
+        if (is_shuffled) { // even along the last axis
+            uint64_t last = layout->shape.sizes[layout->shape.rank - 1];
+            run.count = smaller(most, last - column % last);
+            run.step *= shape_columns(&layout->shape) / last;
+        }
+        return run;
+    }
+    for (; run.count < most && !run.text; run.count++) {
+        struct run next = locate(storage, selection_position(selection, column + run.count));
+        if (next.offset != run.offset + run.count * run.step || next.dtype != run.dtype ||
+            next.big_endian != run.big_endian || next.text)
+            break;
+    }
+    return run;
+}
+
+// A run's elements within a region, and where they go in the tile.
+struct piece {
+    const char *data;
+    size_t line_step, offset_step, lines, width;
+    size_t tile_offset;
+};
+
+static struct piece find_piece(const struct run *run, const char *first_row, size_t row_bytes, size_t rows,
+                               size_t column, const struct region *region)
+{
+    const char *data = first_row + run->offset;
+    if (region->transposed)
+        return (struct piece){data, run->step, row_bytes, run->count, rows, column * region->width};
+    return (struct piece){data, row_bytes, run->step, rows, run->count, column};
+}
+
+static void copy_piece(const struct run *run, const struct piece *piece, char *out, size_t out_stride)
+{
+    const struct convert_kernels *convert = convert_kernels(run->dtype);
+    size_t size = dtype_size(run->dtype);
+    convert->gather(piece->data, piece->line_step, piece->offset_step, piece->lines, piece->width, out,
+                    out_stride);
+    if (run->big_endian && out_stride == piece->width)
+        convert->swap_bytes(out, piece->lines * piece->width, out);
+    else if (run->big_endian)
+        for (size_t line = 0; line < piece->lines; line++, out += out_stride * size)
+            convert->swap_bytes(out, piece->width, out);
+}
+
+static void blank_out(struct number missing, size_t count, double *restrict values,
+                      int16_t *restrict residues)
+{
+    for (size_t i = 0; i < count; i++) {
+        bool matches = (values[i] == missing.value) & (residues[i] == missing.residue);
+        values[i] = matches ? NAN : values[i];
+        residues[i] = matches ? 0 : residues[i];
+    }
+}
+
+// A float's missing value is the one of its own type that is nearest to what was typed.
+static struct number as_stored(struct number number, enum dtype dtype)
+{
+    double rounded = round_to_dtype(number.value, dtype);
+    return dtype_is_float(dtype) ? number_from_double(isinf(rounded) ? number.value : rounded) : number;
+}
+
+static bool interpret(const struct dense_storage *storage, enum dtype dtype, const void *stored, size_t count,
+                      double *values, int16_t *residues)
+{
+    const struct dense_layout *layout = &storage->layout;
+    bool has_residues = convert_kernels(dtype)->widen(stored, count, values, residues);
+    if (layout->has_fill)
+        blank_out(as_stored(layout->fill, dtype), count, values, residues);
+    if (layout->is_scaled) {
+        for (size_t i = 0; i < count; i++)
+            values[i] = values[i] * layout->scale + layout->shift;
+        memset(residues, 0, count * sizeof *residues);
+        has_residues = false;
+        dtype = DTYPE_F64;
+    }
+    for (size_t i = 0; i < storage->missing_count; i++)
+        blank_out(as_stored(storage->missing_values[i], dtype), count, values, residues);
+    return has_residues;
+}
+
+static bool widen_piece(const struct dense_storage *storage, const struct run *run, const struct piece *piece,
+                        struct workspace *workspace, struct tile *tile, struct error *error)
+{
+    size_t count = piece->lines * piece->width;
+    TRY(buffer_reserve(&workspace->scratch, count, 2 * sizeof(double) + sizeof(int16_t), error));
+    double *stored = workspace->scratch.data;
+    double *tile_values = (double *)workspace->values.data + piece->tile_offset;
+    int16_t *tile_residues = (int16_t *)workspace->residues.data + piece->tile_offset;
+    bool in_place = piece->width == tile->stride;
+    double *values = in_place ? tile_values : stored + count;
+    int16_t *residues = in_place ? tile_residues : (int16_t *)(stored + 2 * count);
+
+    copy_piece(run, piece, (char *)stored, piece->width);
+    if (interpret(storage, run->dtype, stored, count, values, residues))
+        tile->residues = workspace->residues.data;
+    if (!in_place) {
+        convert_kernels(DTYPE_F64)->gather((char *)values, piece->width * sizeof *values, sizeof *values,
+                                           piece->lines, piece->width, tile_values, tile->stride);
+        convert_kernels(DTYPE_I16)->gather((char *)residues, piece->width * sizeof *residues,
+                                           sizeof *residues, piece->lines, piece->width, tile_residues,
+                                           tile->stride);
+    }
+    return true;
+}
+
+static bool spell_piece(const struct run *run, const struct piece *piece, struct workspace *workspace,
+                        struct tile *tile, struct error *error)
+{
+    if (!tile->spellings) {
+        size_t count = tile->region.lines * tile->region.width;
+        TRY(buffer_reserve(&workspace->spellings, count, sizeof(struct span), error));
+        tile->spellings = memset(workspace->spellings.data, 0, count * sizeof(struct span));
+    }
+    for (size_t line = 0; line < piece->lines; line++)
+        for (size_t offset = 0; offset < piece->width; offset++) {
+            struct span text = {piece->data + line * piece->line_step + offset * piece->offset_step,
+                                run->text->text_size};
+            while (text.size && !text.data[text.size - 1])
+                text.size--;
+            size_t at = piece->tile_offset + line * tile->stride + offset;
+            ((struct span *)workspace->spellings.data)[at] = text;
+            ((double *)workspace->values.data)[at] = NAN;
+            ((int16_t *)workspace->residues.data)[at] = 0;
+        }
+    return true;
+}
+
+// Copies rows into row-major order: whole records, or the selected columns, which `run` then describes.
+static bool rearrange(const struct dense_storage *storage, const struct array *array, const char *bytes,
+                      uint64_t first_row, size_t rows, uint64_t first_column, size_t columns,
+                      struct buffer *buffer, struct error *error)
+{
+    const struct dense_layout *layout = &storage->layout;
+    size_t size = storage->row_bytes;
+    uint64_t width = layout->fields ? 1 : shape_columns(&array->schema.shape);
+    uint64_t parts = layout->is_complex ? 2 : 1;
+    if (layout->fields)
+        columns = 1;
+    TRY(buffer_reserve(buffer, rows * columns, size, error));
+    char *out = buffer->data;
+    for (uint64_t row = first_row; row < first_row + rows; row++)
+        for (size_t i = 0; i < columns; i++, out += size) {
+            uint64_t number =
+                row * width + (layout->fields ? 0 : selection_position(&array->selection, first_column + i));
+            memcpy(out,
+                   bytes + (fortran_place(&layout->shape, number >> (parts - 1)) * parts +
+                            (number & (parts - 1))) *
+                               size,
+                   size);
+        }
+    return true;
+}
+
+static bool can_point_into(const struct dense_storage *storage, const struct run *run,
+                           const struct piece *piece)
+{
+    size_t size = dtype_size(run->dtype);
+    return !storage->widens && !run->big_endian && (piece->offset_step == size || piece->width == 1) &&
+           ((uintptr_t)piece->data | piece->line_step) % size == 0 &&
+           (piece->lines == 1 || piece->width >= NARROW || piece->line_step == piece->width * size);
+}
+
+bool dense_make_tile(const struct dense_storage *storage, const struct array *array,
+                     struct dense_window window, struct region region, struct workspace *workspace,
+                     struct tile *tile, struct error *error)
+{
+    const struct dense_layout *layout = &storage->layout;
+    uint64_t first_row = region_row(&region, 0, 0);
+    uint64_t first_column = region_column(&region, 0, 0);
+    size_t rows = region.transposed ? region.width : region.lines;
+    size_t columns = region.transposed ? region.lines : region.width;
+    size_t size = dtype_size(storage->tile_dtype);
+    size_t row_bytes = storage->row_bytes;
+    uint64_t skipped = first_row * row_bytes - window.origin;
+    bool is_packed = storage->arrangement == ARRANGED_OTHERWISE && !layout->fields;
+    if (storage->arrangement == ARRANGED_OTHERWISE) {
+        TRY(rearrange(storage, array, window.bytes, first_row, rows, first_column, columns, &workspace->bytes,
+                      error));
+        window.bytes = workspace->bytes.data;
+        skipped = 0;
+        row_bytes *= is_packed ? columns : 1;
+    }
+
+    *tile = (struct tile){.region = region, .dtype = storage->tile_dtype, .stride = region.width};
+    struct run run;
+    for (size_t column = 0; column < columns; column += run.count) {
+        if (is_packed)
+            run = (struct run){columns, 0, storage->row_bytes, layout->dtype, layout->big_endian, NULL};
+        else
+            run = find_run(storage, &array->selection, first_column + column, columns - column);
+        run.offset += skipped; // modulo 2^64: the window may start inside the row
+        struct piece piece = find_piece(&run, window.bytes, row_bytes, rows, column, &region);
+        if (run.count == columns && can_point_into(storage, &run, &piece)) {
+            tile->data = piece.data;
+            tile->stride = piece.lines > 1 ? piece.line_step / size : piece.width;
+            return true;
+        }
+        TRY(buffer_reserve(&workspace->values, rows * columns, size, error));
+        tile->data = workspace->values.data;
+        if (!storage->widens) {
+            copy_piece(&run, &piece, (char *)workspace->values.data + piece.tile_offset * size, tile->stride);
+            continue;
+        }
+        TRY(buffer_reserve(&workspace->residues, rows * columns, sizeof(int16_t), error));
+        TRY(run.text ? spell_piece(&run, &piece, workspace, tile, error)
+                     : widen_piece(storage, &run, &piece, workspace, tile, error));
+    }
+    return true;
+}

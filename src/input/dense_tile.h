@@ -1,0 +1,36 @@
+// The half of the dense decoder that makes a tile from stored bytes.
+#pragma once
+
+#include "input/dense.h"
+
+enum arrangement {
+    ARRANGED_BY_ROWS,
+    ARRANGED_BY_COLUMNS,
+    ARRANGED_OTHERWISE, // a Fortran-order array that is complex, or reshaped across its first axis
+};
+
+// Where an array's elements are, and what they mean.
+struct dense_storage {
+    struct dense_layout layout;
+    enum arrangement arrangement;
+    size_t row_bytes; // from one row to the next
+
+    bool widens; // tiles are DTYPE_F64 with residues, not `tile_dtype` as stored
+    enum dtype tile_dtype;
+    struct number *missing_values;
+    size_t missing_count;
+};
+
+// Stored bytes that are in memory: `bytes` stands `origin` bytes into the array.
+struct dense_window {
+    const char *bytes;
+    uint64_t origin;
+};
+
+// Fills in all but `layout`, once the array's shape and selection are fixed.
+bool dense_storage_prepare(struct dense_storage *storage, const struct array *array, struct error *error);
+
+// Points into the window if it can, and otherwise copies to the workspace.
+bool dense_make_tile(const struct dense_storage *storage, const struct array *array,
+                     struct dense_window window, struct region region, struct workspace *workspace,
+                     struct tile *tile, struct error *error);
