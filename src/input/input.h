@@ -4,23 +4,34 @@
 #include "input/array.h"
 
 struct format;
+struct reader;
 
 struct input {
-    char *file; // as typed, less any :NAME
+    char *file;             // as typed, less any :NAME
+    struct span inner_name; // less the packing's extension too
     const struct read_options *options;
     const struct format *format;
+    const struct format *packing; // gzip or zstd around it, or NULL
+    const struct reader *reader;
 
     // The arrays that were asked for, in order of name. A file without names has one, and `names` is NULL.
     size_t count;
     char **names;
     bool picked_by_name; // FILE:NAME without a glob
 
+    // The last array failed to open only because it holds no numbers, but strings or objects. A reduction
+    // that did not pick it by name notes the message and goes on.
+    bool lacks_numbers;
+
+    struct buffer members; // a struct member for each name
+
     struct source *file_source;
     struct source *source; // after unpacking
     void *state;           // the format's
 };
 
-// `argument` is FILE, FILE:NAME or "-". Errors name the file. `options` must outlive the input.
+// `argument` is FILE, FILE:NAME or "-". Errors name the file. `options` must outlive the input. On failure
+// there is nothing to close.
 bool input_open(struct input *input, const char *argument, const struct read_options *options,
                 struct error *error);
 

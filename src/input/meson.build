@@ -1,4 +1,4 @@
 subdir('formats')
 subdir('text')
 
-sources += files('array.c', 'dense.c', 'dense_tile.c', 'schema.c', 'source.c')
+sources += files('array.c', 'dense.c', 'dense_tile.c', 'input.c', 'schema.c', 'source.c')

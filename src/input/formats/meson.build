@@ -1,0 +1,1 @@
+sources += files('csv.c', 'format.c', 'npy.c', 'raw.c', 'record.c')

@@ -1,0 +1,12 @@
+// Text tables, which input/text reads.
+#include "input/formats/readers.h"
+#include "input/text/table.h"
+
+static bool csv_open(struct input *input, const struct member *member, struct array *array,
+                     struct error *error)
+{
+    (void)input, (void)member;
+    return fail(error, "%s is text, which is not read yet", array->file);
+}
+
+const struct reader csv_reader = {.open = csv_open};
