@@ -47,6 +47,8 @@ bool cuda_succeeded(cudaError_t status, const char *call, error *error)
     if (status == cudaSuccess)
         return true;
     cudaGetLastError(); // or a later launch would report this failure as its own
-    return fail(error, "the GPU failed in %.*s (%s); use --device cpu", static_cast<int>(strcspn(call, "(")),
-                call, cudaGetErrorString(status));
+    error_set(error, 0, "the GPU failed in %.*s (%s); use --device cpu", static_cast<int>(strcspn(call, "(")),
+              call, cudaGetErrorString(status));
+    error->is_gpu_fault = true;
+    return false;
 }

@@ -11,6 +11,7 @@ void error_set(struct error *error, uint64_t line, const char *format, ...)
     va_end(arguments);
     error->file[0] = '\0';
     error->line = line;
+    error->is_gpu_fault = false;
 }
 
 void error_blame(struct error *error, const char *file)

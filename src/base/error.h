@@ -14,6 +14,7 @@ struct error {
     char file[1024];   // empty if no file is at fault
     uint64_t line;     // from 1; 0 if no line is at fault
     char message[768]; // "what is wrong; what to do"
+    bool is_gpu_fault; // the CPU might still succeed
 };
 
 void error_set(struct error *error, uint64_t line, const char *format, ...)

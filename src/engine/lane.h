@@ -1,7 +1,7 @@
 // One worker's share of the pinned ring, for a decoder that works on the card.
 #pragma once
 
-#include "base/memory.h"
+#include "common/tile.h"
 #include "cuda/device.h"
 
 // Memory on the card; all zeros is an empty buffer.
@@ -16,9 +16,22 @@ struct gpu_lane {
     char *pinned;        // room for a chunk, and LANE_SLACK more
     size_t pinned_size;
     struct card_buffer bytes, values, scratch;
+
+    cudaEvent_t filled, consumed;
+    struct gpu_lane *next_idle;
 };
 
 #define LANE_SLACK (64 * KIB)
 
 // Loses the contents if it grows.
 bool card_buffer_reserve(struct card_buffer *buffer, size_t size, struct error *error);
+
+// Lanes outlive a job, since pinning memory costs more than reducing a small file.
+struct gpu_lane *lane_acquire(struct error *error);
+void lane_release(struct gpu_lane *lane);
+
+// Waits for the card to finish with the lane, and makes room for `size` bytes in its pinned memory.
+bool lane_prepare(struct gpu_lane *lane, size_t size, struct error *error);
+
+// Queues copies of `count` tiles of one size, and points them at the card.
+bool lane_upload(struct gpu_lane *lane, struct tile *tiles, int count, struct error *error);

@@ -17,9 +17,8 @@ struct reducer {
     // Called side by side. The GPU engine calls it too, for tiles with residues or spellings.
     bool (*consume)(void *state, unsigned worker, const struct tile *tiles, struct error *error);
 
-    // Called one at a time. A tile on the card is contiguous, starts on a 256-byte boundary and is at most
-    // GPU_TILE_WIDTH wide; it lives until the work queued on `stream` is done. consume_on_gpu should only
-    // queue.
+    // Called one at a time. A tile on the card is contiguous and starts on a 256-byte boundary; it lives
+    // until the work queued on `stream` is done. consume_on_gpu should only queue.
     bool (*start_on_gpu)(void *state, struct CUstream_st *stream, struct error *error);
     bool (*consume_on_gpu)(void *state, const struct tile *tiles, struct CUstream_st *stream,
                            struct error *error);
@@ -27,8 +26,6 @@ struct reducer {
     // memory.
     bool (*finish_on_gpu)(void *state, struct CUstream_st *stream, struct error *error);
 };
-
-#define GPU_TILE_WIDTH 32768
 
 // Starts and finishes the arrays. `second` may be NULL; otherwise both select as many columns, and the rows
 // that only one of them has are read but not consumed: the caller compares the settled shapes.

@@ -97,7 +97,7 @@ static bool can_stream(const struct array *array, const struct dense *dense)
     if (dense->storage.arrangement == ARRANGED_BY_ROWS)
         return dense->line_bytes <= LONGEST_STREAMED_LINE || !(array->selection.positions || layout->fields);
     return dense->storage.arrangement == ARRANGED_BY_COLUMNS && layout->shape.rank == 2 &&
-           !array->selection.positions;
+           !array->selection.positions && !array->tiling.wants_row_order;
 }
 
 static void plan_tiles(const struct array *array, struct dense *dense)
@@ -105,12 +105,13 @@ static void plan_tiles(const struct array *array, struct dense *dense)
     const struct dense_storage *storage = &dense->storage;
     bool takes_whole_lines = !array->transposed && (array->selection.positions || storage->layout.fields);
     size_t chunk_bytes = array->tiling.chunk_bytes;
-    if (storage->widens || storage->layout.big_endian || takes_whole_lines ||
-        storage->arrangement == ARRANGED_OTHERWISE)
+    bool is_copied = storage->widens || storage->layout.big_endian || takes_whole_lines ||
+                     storage->arrangement == ARRANGED_OTHERWISE;
+    if (is_copied && !array->tiling.for_gpu)
         chunk_bytes = smaller(chunk_bytes, COPIED_CHUNK);
     size_t elements = larger(chunk_bytes / dtype_size(storage->tile_dtype), 1);
 
-    size_t least_lines = array->seekable && !array->tiling.in_storage_order ? smaller(dense->lines, TALL) : 1;
+    size_t least_lines = array->seekable ? smaller(dense->lines, TALL) : 1;
     uint64_t across = divide_up(dense->width, larger(elements / larger(least_lines, 1), 1));
     bool is_cut = across > 1 && (array->seekable || !takes_whole_lines);
     // Even pieces, of whole cache lines where they are long enough for that to matter.
@@ -151,7 +152,7 @@ static struct region find_region(const struct array *array, const struct dense *
 {
     uint64_t across = divide_up(dense->width, dense->tile_width);
     uint64_t down = divide_up(dense->lines, dense->tile_lines);
-    bool in_strips = array->tiling.in_strips && array->seekable && !array->tiling.in_storage_order;
+    bool in_strips = array->tiling.for_gpu && array->seekable;
     uint64_t line = (in_strips ? index % down : index / across) * dense->tile_lines;
     uint64_t offset = (in_strips ? index / down : index % across) * dense->tile_width;
     return (struct region){array->transposed, line, offset, smaller(dense->tile_lines, dense->lines - line),

@@ -16,6 +16,7 @@
 #include "common/integers.h"
 
 #define COPY_BYTES (256 * KIB)
+#define READ_AHEAD_BYTES (256 * MIB)
 
 struct source {
     uint64_t position, size;
@@ -186,6 +187,12 @@ uint64_t source_remaining(const struct source *source)
 const char *source_mapped(const struct source *source)
 {
     return source->producer ? NULL : source->ahead;
+}
+
+void source_read_ahead(const struct source *source)
+{
+    if (source->mapping)
+        madvise(source->mapping, smaller(source->mapping_size, READ_AHEAD_BYTES), MADV_WILLNEED);
 }
 
 static struct span consume_ahead(struct source *source, uint64_t size)

@@ -28,6 +28,9 @@ uint64_t source_remaining(const struct source *source); // or UNKNOWN_SIZE
 // All the remaining bytes if they are in memory or mapped, else NULL. Nothing past them may be read.
 const char *source_mapped(const struct source *source);
 
+// Asks the system to start reading a mapped file from its disk.
+void source_read_ahead(const struct source *source);
+
 // Makes source_mapped() succeed, by way of a temporary file that has no name.
 bool source_spool(struct source *source, struct error *error);
 
