@@ -1,0 +1,1 @@
+unit_sources += files('decimal_test.c')
