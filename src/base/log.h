@@ -1,7 +1,7 @@
 // Everything that goes to standard error: one line a message, with control characters escaped.
 #pragma once
 
-#include "base/error.h"
+#include "base/memory.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -9,6 +9,7 @@ extern "C" {
 
 enum verbosity { VERBOSITY_QUIET, VERBOSITY_NORMAL, VERBOSITY_VERBOSE };
 
+// Also starts the clock for progress, which is never drawn before this call.
 void log_set_verbosity(enum verbosity verbosity);
 void log_error(const struct error *error);
 
@@ -20,6 +21,12 @@ void log_detail(const char *file, const char *format, ...) __attribute__((format
 // often. `total` is 0 if unknown; `done` then counts bytes.
 void log_progress(const char *label, uint64_t done, uint64_t total);
 void log_progress_end(void);
+
+// Hands this thread's lines to `take`, until called with NULL; meanwhile the thread draws no progress.
+void log_divert(void (*take)(void *context, struct span line), void *context);
+
+// Writes a line that was diverted.
+void log_write(struct span line);
 
 double seconds_now(void);
 

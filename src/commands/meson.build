@@ -1,0 +1,1 @@
+sources += files('batch.c', 'info.c')

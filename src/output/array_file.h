@@ -12,6 +12,9 @@ struct array_data {
     const void *context;
 };
 
+// Fails unless the name gives a format that is written.
+bool array_file_check_name(const char *path, struct error *error);
+
 // The file appears whole or not at all: see staged_file.h.
 bool array_file_write(const char *path, const struct array_data *array, unsigned threads,
                       struct error *error);

@@ -50,10 +50,13 @@ struct listing {
     const void *context;
 };
 
+typedef void (*report_writer)(const void *context, FILE *out);
+
 struct result {
     const char *command, *file;
     const char *array;           // or NULL
     const struct schema *schema; // gives "dtype" and "shape"; NULL leaves them out
+    bool tabulates_schema;       // the default table shows those two as well
 
     const struct field *fields;
     size_t field_count;
@@ -61,7 +64,7 @@ struct result {
     struct value text_columns; // a list, printed last if it has items
 
     // Replaces the default table. NULL for commands that have no report.
-    void (*report)(const void *context, FILE *out);
+    report_writer report;
     const void *report_context;
 };
 

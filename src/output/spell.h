@@ -1,9 +1,7 @@
 // Numbers and names as results show them.
 #pragma once
 
-#include <stdio.h>
-
-#include "base/memory.h"
+#include "base/escape.h"
 #include "common/integers.h"
 
 #ifdef __cplusplus
@@ -15,9 +13,6 @@ extern "C" {
 // Each writes at most NUMBER_CHARS bytes, a NUL included, and returns the length.
 size_t spell_float(double value, char *out); // as Python's repr
 size_t spell_integer(int128 value, char *out);
-
-// With control characters and bytes that are not UTF-8 escaped.
-void print_escaped(struct span text, FILE *out);
 
 #ifdef __cplusplus
 }

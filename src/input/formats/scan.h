@@ -1,26 +1,14 @@
 // Taking words and counts off the front of a span, for headers that are text.
 #pragma once
 
-#include <string.h>
-
-#include "base/memory.h"
+#include "base/span.h"
 
 // For "%.*s" in a message.
 #define QUOTED(span) (int)((span).size < 60 ? (span).size : 60), (span).data
 
-static inline struct span span_of(const char *text)
-{
-    return (struct span){text, strlen(text)};
-}
-
 static inline bool span_starts_with(struct span span, const char *prefix)
 {
     return span.size >= strlen(prefix) && !memcmp(span.data, prefix, strlen(prefix));
-}
-
-static inline bool span_is(struct span span, const char *text)
-{
-    return span.size == strlen(text) && span_starts_with(span, text);
 }
 
 static inline struct span scan_bytes(struct span *rest, size_t size)

@@ -1,0 +1,63 @@
+#include "cli/checks.h"
+#include "cli/suggest.h"
+#include "output/fields.h"
+
+// `typed` may also pick items by position, as "first.0.index" does from "first.index".
+static bool leads_to(struct span typed, struct span field)
+{
+    for (bool is_first = true; typed.size; is_first = false) {
+        struct span step = take_until(&typed, '.');
+        if (!is_first && step.size && strspn(step.data, "0123456789") == step.size)
+            continue;
+        struct span wanted = take_until(&field, '.');
+        TRY(step.size && step.size == wanted.size && !memcmp(step.data, wanted.data, step.size));
+    }
+    return true;
+}
+
+static bool is_listed(const char *fields, struct suggestion *suggestion)
+{
+    for (struct span rest = span_of(fields); rest.size;) {
+        struct span field = take_until(&rest, ' ');
+        if (leads_to(suggestion->typed, field))
+            return true;
+        suggestion_offer(suggestion, field);
+        suggestion_offer(suggestion, take_until(&field, '.'));
+    }
+    return false;
+}
+
+static bool check_field(struct span typed, const struct command *command, const struct command *commands,
+                        struct error *error)
+{
+    struct suggestion suggestion = {.typed = typed};
+    for (const struct command *other = commands; typed.size && other->name; other++)
+        if ((other == command || !command->fields) && other->fields &&
+            (is_listed(other->fields, &suggestion) || is_listed(COMMON_FIELDS, &suggestion)))
+            return true;
+    if (suggestion.best.size)
+        return fail(error, "%s has no field '%.*s'; did you mean %.*s?", command->name, (int)typed.size,
+                    typed.data, (int)suggestion.best.size, suggestion.best.data);
+    return fail(error, "%s has no field '%.*s'; see arrstat %s --help", command->name, (int)typed.size,
+                typed.data, command->name);
+}
+
+bool check_fields(const struct options *options, const struct command *command,
+                  const struct command *commands, struct error *error)
+{
+    const struct output_options *output = &options->output;
+    bool writes_field = output->output && !output->output_is_taken;
+    if (!output->print) {
+        struct suggestion sum = {.typed = span_of("sum")};
+        return !writes_field || !command->fields || is_listed(command->fields, &sum) ||
+               fail(error, "--output needs to know which field to write; name one with --print");
+    }
+    size_t count = 0;
+    for (struct span rest = span_of(output->print); rest.size; count++)
+        TRY(check_field(take_until(&rest, ','), command, commands, error));
+    if (count > MAX_PRINTED_FIELDS)
+        return fail(error, "--print names over %d fields; use --json", MAX_PRINTED_FIELDS);
+    if (writes_field)
+        return count == 1 || fail(error, "--output writes one field; name only one with --print");
+    return !output->json || fail(error, "--json and --print cannot go together; leave one out");
+}

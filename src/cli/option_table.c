@@ -1,0 +1,131 @@
+#include "cli/option_table.h"
+
+#include "cli/option_values.h"
+
+#define AT(member) offsetof(struct options, member)
+
+// clang-format off
+const struct option_row option_table[] = {
+    {"by", 0, "all|column|row", GROUP_SCOPE, set_choice, AT(scope),
+     "one result for the whole array, or one for each column or row", NULL},
+    {"plot", 0, NULL, GROUP_PLOT, set_flag, AT(output.plot),
+     "draw the profile over the columns or rows", "json print output shard"},
+
+    {"pair", 0, "FILE", GROUP_MEAN3, set_text, AT(mean3.pair),
+     "read a second set, and leave a pair out if either point is", NULL},
+    {"keep-zeros", 0, NULL, GROUP_MEAN3, set_flag, AT(mean3.keep_zeros),
+     "count points at (0,0,0), which are otherwise left out", NULL},
+
+    {"atol", 0, "A", GROUP_COMPARE, set_tolerance, AT(compare.atol),
+     "match if |actual - expected| <= A + R * |expected|", NULL},
+    {"rtol", 0, "R", GROUP_COMPARE, set_tolerance, AT(compare.rtol),
+     "the R of that rule; both are 0 by default", NULL},
+    {"ulp", 0, "N", GROUP_COMPARE, set_count, AT(compare.ulp),
+     "also match if at most N floats apart", NULL},
+    {"bitwise", 0, NULL, GROUP_COMPARE, set_flag, AT(compare.bitwise),
+     "require the same type and the same bits", "atol rtol ulp"},
+    {"allow", 0, "N|P%", GROUP_COMPARE, set_allowance, 0,
+     "let so many finite mismatches still be equal", NULL},
+    {"first", 0, "N", GROUP_COMPARE, set_count, AT(compare.first),
+     "list the first N mismatches (10)", NULL},
+    {"map", 0, NULL, GROUP_COMPARE, set_flag, AT(compare.map),
+     "draw where in the array the mismatches lie", NULL},
+    {"include", 0, "GLOB", GROUP_COMPARE, add_glob, AT(compare.includes),
+     "compare only the files, arrays or JSON leaves so named", NULL},
+    {"exclude", 0, "GLOB", GROUP_COMPARE, add_glob, AT(compare.excludes),
+     "leave out the files, arrays or JSON leaves so named", NULL},
+    {"expected-dtype", 0, "TYPE", GROUP_COMPARE, set_dtype, AT(compare.expected_dtype),
+     "the type of a raw EXPECTED, if it is not that of --dtype", NULL},
+    {"junit", 0, "FILE", GROUP_COMPARE, set_text, AT(compare.junit),
+     "write a JUnit XML report", "shard"},
+
+    {"solve", 0, "FILE", GROUP_LU, set_text, AT(lu.solve),
+     "solve A X = B for the B in FILE; X goes to --output", NULL},
+    {"check", 0, NULL, GROUP_LU, set_flag, AT(lu.check),
+     "work out a residual even without --solve", NULL},
+    {"factors", 0, "FILE", GROUP_LU, set_text, AT(lu.factors),
+     "write L and U, as scipy.linalg.lu_solve takes them", NULL},
+    {"pivots", 0, "FILE", GROUP_LU, set_text, AT(lu.pivots),
+     "write the row that each step swapped in", NULL},
+    {"perm", 0, "FILE", GROUP_LU, set_text, AT(lu.perm),
+     "write the row order, so that A[perm] = L U", NULL},
+
+    {"concat", 0, NULL, GROUP_JOIN, NULL, 0,
+     "join the files into one array, by rows", "stack"},
+    {"stack", 0, NULL, GROUP_JOIN, NULL, 0,
+     "join the files into one array, along a new first axis", NULL},
+    {"shard", 0, "I/N", GROUP_SHARD, set_shard, 0,
+     "work on share I of N, and print a partial result for merge", "print output"},
+
+    {"columns", 'c', "LIST", GROUP_INPUT, set_text, AT(read.columns),
+     "pick columns by name, position or range: x,y or 0,4-7", NULL},
+    {"shape", 0, "SIZES", GROUP_INPUT, set_shape, 0,
+     "shape raw input or reshape any other: 512,2048 or -1,3", NULL},
+    {"na", 0, "LIST", GROUP_INPUT, set_text, AT(read.missing_values),
+     "more values that mean missing: -999,65535", NULL},
+    {"format", 0, "NAME", GROUP_INPUT, set_text, AT(read.format),
+     "raw, npy, npz, csv, safetensors, hdf5, mtx, ply or pcd", NULL},
+
+    {"dtype", 0, "TYPE", GROUP_RAW, set_dtype, AT(read.dtype),
+     "read raw elements of this type: uint16, int32, f32, bf16, ...", NULL},
+    {"offset", 0, "BYTES", GROUP_RAW, set_count, AT(read.offset),
+     "skip a header of so many bytes", NULL},
+    {"order", 0, "C|F", GROUP_RAW, set_order, 0,
+     "stored by rows (C, the default) or by columns (F)", NULL},
+    {"big-endian", 0, NULL, GROUP_RAW, set_flag, AT(read.big_endian),
+     "the most significant byte comes first", NULL},
+
+    {"delimiter", 0, "CHAR", GROUP_TEXT, set_delimiter, 0,
+     "what separates cells: a character, tab, or space for blanks", NULL},
+    {"decimal", 0, ".|,", GROUP_TEXT, set_decimal, 0,
+     "the decimal mark", NULL},
+    {"header", 0, NULL, GROUP_TEXT, NULL, 0,
+     "the first row names the columns", "no-header"},
+    {"no-header", 0, NULL, GROUP_TEXT, NULL, 0,
+     "the first row is data", NULL},
+    {"skip", 0, "LINES", GROUP_TEXT, set_count, AT(read.skip_lines),
+     "the table starts after so many lines", NULL},
+    {"text", 0, "COLUMNS", GROUP_TEXT, set_text, AT(read.text_columns),
+     "these columns hold text, whatever they look like", NULL},
+
+    {"json", 0, NULL, GROUP_COMMON, set_flag, AT(output.json),
+     "print each result as a line of JSON", NULL},
+    {"print", 'p', "FIELD,...", GROUP_COMMON, set_text, AT(output.print),
+     "print only these fields, tab-separated, with no heading", NULL},
+    {"output", 'o', "FILE", GROUP_COMMON, set_text, AT(output.output),
+     "write one field as .npy, .csv, .tsv, .txt, .mtx, .bin or .raw", NULL},
+    {"with-filename", 'H', NULL, GROUP_COMMON, set_flag, AT(output.with_filename),
+     "print the file's name even if there is only one", NULL},
+    {"no-heading", 0, NULL, GROUP_COMMON, set_flag, AT(output.no_heading),
+     "print the table without its heading", NULL},
+    {"files-from", 0, "FILE", GROUP_COMMON, set_text, AT(files_from),
+     "take the names of the inputs from FILE, a line each", NULL},
+    {"null", '0', NULL, GROUP_COMMON, set_flag, AT(null_separated),
+     "those names end with NUL, as from find -print0", NULL},
+    {"forbid-nan", 0, NULL, GROUP_COMMON, set_flag, AT(read.forbid_nan),
+     "make a NaN or a missing cell an error", NULL},
+    {"device", 0, "auto|cpu|gpu", GROUP_COMMON, set_choice, AT(engine.device),
+     "where to work; auto takes whichever finishes first", NULL},
+    {"threads", 0, "N", GROUP_COMMON, set_threads, 0,
+     "use N threads, not every CPU allowed", NULL},
+    {"verbose", 'v', NULL, GROUP_COMMON, set_flag, AT(verbose),
+     "say how files are read, on which device, and how fast", "quiet"},
+    {"quiet", 'q', NULL, GROUP_COMMON, set_flag, AT(output.quiet),
+     "print only errors", NULL},
+    {"help", 'h', NULL, GROUP_COMMON, set_flag, AT(wants_help),
+     "print this help", NULL},
+    {"version", 0, NULL, GROUP_COMMON, set_flag, AT(wants_version),
+     "print the version and the features built in", NULL},
+    {0},
+};
+// clang-format on
+
+_Static_assert(COUNT_OF(option_table) <= MAX_OPTIONS, "the options given are kept as the bits of a uint64_t");
+
+const struct option_row *option_named(struct span name)
+{
+    for (const struct option_row *row = option_table; row->name; row++)
+        if (span_is(name, row->name))
+            return row;
+    return NULL;
+}
