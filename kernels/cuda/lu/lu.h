@@ -11,8 +11,9 @@ extern "C" {
 struct CUstream_st;
 struct gpu_lu;
 
-// Room for an n by n matrix, n > 0. On failure NULL, and `*no_room` says if the card's memory is the cause.
-struct gpu_lu *gpu_lu_create(size_t n, bool *no_room, struct error *error);
+// Room for an n by n matrix, n > 0, and one right-hand side. If `sides` is not 0, room for so many, and for
+// the copy that residuals need. On failure NULL, and `*no_room` says if the card is too small.
+struct gpu_lu *gpu_lu_create(size_t n, size_t sides, bool *no_room, struct error *error);
 void gpu_lu_free(struct gpu_lu *lu); // takes NULL
 
 // Queues the conversion of a tile that is on the card into its place. Every entry must be put, and `stream`
@@ -31,8 +32,8 @@ struct gpu_lu_survey {
 // Of the matrix, or of the factors once it is factored.
 bool gpu_lu_survey(struct gpu_lu *lu, struct gpu_lu_survey *survey, struct error *error);
 
-// For each column, the sum of |a[i][j]| * scale, added by ascending i. Before factoring.
-bool gpu_lu_column_norms(struct gpu_lu *lu, double scale, double *norms, struct error *error);
+// The sums and probes of common/lu_order.h, n of each. Before factoring.
+bool gpu_lu_column_norms(struct gpu_lu *lu, double scale, double *norms, double *probes, struct error *error);
 
 // Told now and then, on the calling thread, how many columns are done.
 struct gpu_lu_progress {
@@ -44,13 +45,16 @@ struct gpu_lu_progress {
 bool gpu_lu_factor(struct gpu_lu *lu, struct gpu_lu_progress progress, int32_t *pivots, double *diagonal,
                    struct error *error);
 
-// Copies `count` rows of n entries to the host.
+// Copies `count` rows of n entries to the host. May be called side by side.
 bool gpu_lu_get_rows(struct gpu_lu *lu, size_t first, size_t count, double *rows, struct error *error);
 
 // Overwrites `sides`, n rows of `count` in host memory, with the solution of L U X = B, or of U' L' X = B if
 // `transposed`. The caller permutes. U's entries are multiplied by `scale` as they are read.
 bool gpu_lu_solve(struct gpu_lu *lu, bool transposed, double scale, double *sides, size_t count,
                   struct error *error);
+
+// sides -= A x, with A as it was before factoring. Both are n rows of `count` in host memory.
+bool gpu_lu_residual(struct gpu_lu *lu, const double *x, double *sides, size_t count, struct error *error);
 
 #ifdef __cplusplus
 }
