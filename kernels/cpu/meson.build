@@ -1,5 +1,5 @@
-sources += files('isa.c')
-typed_templates += files('convert_tmpl.c')
+sources += files('isa.c', 'long_sum.c')
+typed_templates += files('convert_tmpl.c', 'extremes_tmpl.c', 'points_tmpl.c', 'sum_tmpl.c')
 
 isas = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'

@@ -52,3 +52,24 @@ bool cuda_succeeded(cudaError_t status, const char *call, error *error)
     error->is_gpu_fault = true;
     return false;
 }
+
+bool card_buffer_reserve(card_buffer *buffer, size_t size, error *error)
+{
+    if (size <= buffer->capacity)
+        return true;
+    // Freeing stalls every stream, so it must be rare.
+    if (buffer->data)
+        size += size / 4;
+    card_buffer_free(buffer);
+    CUDA_TRY(cudaMalloc(&buffer->data, size), error);
+    buffer->capacity = size;
+    return true;
+}
+
+void card_buffer_free(card_buffer *buffer)
+{
+    // It fails only after a fault of the card, which the next checked call reports.
+    if (buffer->data)
+        cudaFree(buffer->data);
+    *buffer = {};
+}

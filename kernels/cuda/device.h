@@ -19,6 +19,16 @@ struct gpu {
 // usable.
 const struct gpu *gpu_start(struct error *error);
 
+// Memory on the card; all zeros is an empty buffer.
+struct card_buffer {
+    void *data;
+    size_t capacity;
+};
+
+// Loses the contents if it grows.
+bool card_buffer_reserve(struct card_buffer *buffer, size_t size, struct error *error);
+void card_buffer_free(struct card_buffer *buffer);
+
 bool cuda_succeeded(cudaError_t status, const char *call, struct error *error);
 
 #define CUDA_OK(call, error) cuda_succeeded(call, #call, error)

@@ -4,8 +4,8 @@
 #include "engine/engine.h"
 #include "input/options.h"
 #include "output/printer.h"
+#include "reduce/scope.h"
 
-enum scope { SCOPE_ALL, SCOPE_COLUMN, SCOPE_ROW };
 enum joining { JOIN_NONE, JOIN_CONCAT, JOIN_STACK };
 
 struct mean3_options {

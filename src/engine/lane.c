@@ -10,21 +10,6 @@
 static pthread_mutex_t idle_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct gpu_lane *idle_lanes;
 
-bool card_buffer_reserve(struct card_buffer *buffer, size_t size, struct error *error)
-{
-    if (size <= buffer->capacity)
-        return true;
-    // Freeing stalls every stream, so it must be rare.
-    size = round_up(buffer->data ? size + size / 4 : size, 64 * KIB);
-    void *old = buffer->data;
-    *buffer = (struct card_buffer){0};
-    if (old)
-        CUDA_TRY(cudaFree(old), error);
-    CUDA_TRY(cudaMalloc(&buffer->data, size), error);
-    buffer->capacity = size;
-    return true;
-}
-
 struct gpu_lane *lane_acquire(struct error *error)
 {
     pthread_mutex_lock(&idle_lock);

@@ -4,12 +4,6 @@
 #include "common/tile.h"
 #include "cuda/device.h"
 
-// Memory on the card; all zeros is an empty buffer.
-struct card_buffer {
-    void *data;
-    size_t capacity;
-};
-
 // When a decoder gets the lane, the card is done with all that it holds.
 struct gpu_lane {
     cudaStream_t stream; // the reducer's kernels wait for what is queued here
@@ -22,9 +16,6 @@ struct gpu_lane {
 };
 
 #define LANE_SLACK (64 * KIB)
-
-// Loses the contents if it grows.
-bool card_buffer_reserve(struct card_buffer *buffer, size_t size, struct error *error);
 
 // Lanes outlive a job, since pinning memory costs more than reducing a small file.
 struct gpu_lane *lane_acquire(struct error *error);

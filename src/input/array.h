@@ -21,9 +21,10 @@ struct workspace {
 // How the reader of an array wants it cut.
 struct tiling {
     size_t chunk_bytes;
-    unsigned threads;     // the most chunks that are framed and not yet decoded
-    bool ignores_rows;    // first_line may be left wrong, so a text chunk need not wait for those before it
-    bool wants_spellings; // see struct tile; then text columns may be selected
+    unsigned threads;      // the most chunks that are framed and not yet decoded
+    bool ignores_rows;     // first_line may be left wrong, so a text chunk need not wait for those before it
+    bool wants_spellings;  // see struct tile; then text columns may be selected
+    bool wants_whole_rows; // a tile has every selected column
     bool wants_row_order; // unless the array is seekable, tiles follow in row-major order: rows, or pieces of
                           // one
     bool for_gpu;         // large tiles, and one stretch of columns after another, suit the card

@@ -97,7 +97,7 @@ static bool can_stream(const struct array *array, const struct dense *dense)
     if (dense->storage.arrangement == ARRANGED_BY_ROWS)
         return dense->line_bytes <= LONGEST_STREAMED_LINE || !(array->selection.positions || layout->fields);
     return dense->storage.arrangement == ARRANGED_BY_COLUMNS && layout->shape.rank == 2 &&
-           !array->selection.positions && !array->tiling.wants_row_order;
+           !array->selection.positions && !array->tiling.wants_row_order && !array->tiling.wants_whole_rows;
 }
 
 static void plan_tiles(const struct array *array, struct dense *dense)
@@ -113,12 +113,15 @@ static void plan_tiles(const struct array *array, struct dense *dense)
 
     size_t least_lines = array->seekable ? smaller(dense->lines, TALL) : 1;
     uint64_t across = divide_up(dense->width, larger(elements / larger(least_lines, 1), 1));
-    bool is_cut = across > 1 && (array->seekable || !takes_whole_lines);
+    bool is_cut = across > 1 && (array->seekable || !takes_whole_lines) &&
+                  (array->transposed || !array->tiling.wants_whole_rows);
     // Even pieces, of whole cache lines where they are long enough for that to matter.
     dense->tile_width = is_cut ? divide_up(dense->width, across) : larger(dense->width, 1);
     if (is_cut && dense->tile_width > KIB)
         dense->tile_width = round_up(dense->tile_width, 64);
-    dense->tile_lines = is_cut && least_lines == 1 ? 1 : larger(elements / dense->tile_width, 1);
+    dense->tile_lines = larger(is_cut ? least_lines : elements / dense->tile_width, 1);
+    if (array->transposed && array->tiling.wants_whole_rows)
+        dense->tile_lines = larger(dense->lines, 1);
     if (takes_whole_lines && !is_cut)
         dense->tile_lines = larger(smaller(dense->tile_lines, chunk_bytes / larger(dense->line_bytes, 1)), 1);
 }

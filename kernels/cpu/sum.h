@@ -1,0 +1,29 @@
+// Exact sums on the CPU. Every function here returns false if memory for a spill runs out.
+#pragma once
+
+#include "common/block.h"
+#include "cpu/isa.h"
+#include "cpu/long_sum.h"
+
+// The padding keeps a slot's parts out of each other's cache sets.
+#define PADDED_SLOTS (SLOTS_PER_PAGE + 40)
+
+struct sum_page {
+    double high[PADDED_SLOTS], low[PADDED_SLOTS];
+    uint64_t missing[PADDED_SLOTS];
+    struct long_sum *spills[SLOTS_PER_PAGE];
+};
+
+static inline bool sum_add(struct sum_page *page, size_t slot, double value)
+{
+    return add_exactly(&page->high[slot], &page->low[slot], value) ||
+           long_sum_add(&page->spills[slot], value);
+}
+
+struct sum_kernels {
+    bool (*along)(const void *data, size_t count, struct sum_page *page, size_t slot);
+    // Adds each offset to its own slot, from `slot` on.
+    bool (*down)(const void *data, size_t stride, size_t lines, size_t width, struct sum_page *page,
+                 size_t slot);
+};
+DECLARE_TYPED_KERNELS(sum_kernels)

@@ -1,0 +1,87 @@
+#include "reduce/reduction.h"
+
+#include <stdlib.h>
+
+#include "common/points.h"
+#include "reduce/on_cpu.h"
+#include "reduce/on_gpu.h"
+
+uint64_t reduction_slot_count(const struct reduction *reduction)
+{
+    if (reduction->point_sets)
+        return POINT_SLOTS;
+    if (reduction->scope == SCOPE_ROW)
+        return shape_rows(&reduction->array->schema.shape);
+    return reduction->scope == SCOPE_COLUMN ? reduction->array->selection.count : 1;
+}
+
+static bool start(void *state, unsigned workers, struct error *error)
+{
+    struct reduction *reduction = state;
+    uint64_t slots = reduction_slot_count(reduction);
+    TRY(slots == UNKNOWN_SIZE || slots_check_room(&reduction->slots, slots, error));
+    TRY(reduction->workers = allocate(workers, sizeof *reduction->workers, error));
+    reduction->worker_count = workers;
+    return true;
+}
+
+static bool consume(void *state, unsigned number, const struct tile *tiles, struct error *error)
+{
+    struct reduction *reduction = state;
+    struct reduction_worker *worker = &reduction->workers[number];
+    if (!worker->page)
+        TRY(worker->page = allocate(1, reduction->slots.statistic->page_bytes, error));
+    if (reduction->point_sets)
+        return sum_points_on_cpu(reduction, worker, tiles, error);
+    struct assignment assignment = assign_tile(reduction, tiles);
+    return reduce_on_cpu(&reduction->slots, worker, &assignment, error);
+}
+
+struct reducer reduction_reducer(const struct reduction *reduction)
+{
+    return (struct reducer)
+    {
+        .ignores_rows = reduction->slots.statistic->kind == STATISTIC_SUM && reduction->scope != SCOPE_ROW,
+        .wants_whole_rows = reduction->point_sets > 0, .start = start, .consume = consume,
+#if ARRSTAT_CUDA
+        .start_on_gpu = card_window_open, .consume_on_gpu = card_window_consume,
+        .finish_on_gpu = card_window_drain,
+#endif
+    };
+}
+
+bool reduction_run(struct reduction *reduction, struct array *array, struct array *pair,
+                   const struct engine *engine, struct error *error)
+{
+    struct reducer reducer = reduction_reducer(reduction);
+    reduction->array = array;
+    return stream_reduce(array, pair, &reducer, reduction, engine, error);
+}
+
+void reduction_init(struct reduction *reduction, const struct statistic *statistic, enum scope scope)
+{
+    *reduction = (struct reduction){.scope = scope};
+    slots_init(&reduction->slots, statistic);
+}
+
+void reduction_init_points(struct reduction *reduction, int sets, bool keep_zeros)
+{
+    reduction_init(reduction, &sum_statistic, SCOPE_ALL);
+    reduction->point_sets = sets;
+    reduction->keep_zeros = keep_zeros;
+}
+
+void reduction_free(struct reduction *reduction)
+{
+    const struct statistic *statistic = reduction->slots.statistic;
+    for (unsigned i = 0; i < reduction->worker_count; i++) {
+        if (reduction->workers[i].page && statistic->release)
+            statistic->release(reduction->workers[i].page, SLOTS_PER_PAGE);
+        free(reduction->workers[i].page);
+        buffer_free(&reduction->workers[i].scratch);
+    }
+    free(reduction->workers);
+    if (ARRSTAT_CUDA && reduction->card)
+        card_window_free(reduction->card);
+    slots_free(&reduction->slots);
+}
