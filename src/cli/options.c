@@ -164,7 +164,8 @@ static void derive(struct options *options, const struct command *command, optio
     options->compare.has_ulp = has(given, "ulp");
     options->compare.has_expected_dtype = has(given, "expected-dtype");
     options->output.output_is_taken = has(given, "solve");
-    options->output.json |= has(given, "shard");
+    options->read.is_shard = has(given, "shard");
+    options->output.json |= options->read.is_shard;
 }
 
 static bool check_values(const struct options *options, const struct command *command, struct error *error)

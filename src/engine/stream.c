@@ -185,7 +185,8 @@ static bool run_workers(struct loop *loop, struct error *error)
     log_progress_end();
     if (!loop->is_paired || feed_has_failed(&loop->lead))
         return feed_finish(&loop->lead, error);
-    if (loop->shard.index + 1 >= loop->shard.count)
+    // The last shard counts the rows, and all of them must see the whole of a stream to fingerprint it.
+    if (loop->shard.index + 1 >= loop->shard.count || loop->partner.feed.array->input_bytes == UNKNOWN_SIZE)
         partner_drain(&loop->partner, loop->plan.workers);
     return feed_finish(&loop->partner.feed, error) && feed_finish(&loop->lead, error);
 }

@@ -55,6 +55,8 @@ static bool find_format(struct input *input, struct error *error)
     TRY(!input->options->format || format_parse(input->options->format, &chosen, error));
     input->source = input->file_source = source_open(input->file, error);
     TRY(input->source);
+    if (input->options->is_shard)
+        source_checksum_stream(input->source);
     TRY(format_detect(input->source, input->inner_name, input->options, &input->format, error));
 
     // --format raw takes the bytes as they are, unless the name says that they are packed.

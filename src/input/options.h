@@ -24,5 +24,6 @@ struct read_options {
     uint64_t skip_lines;
     const char *text_columns; // --text, as typed
 
+    bool is_shard;    // a stream then gets a checksum, so that `merge` can tell it from another
     unsigned threads; // at least 1; for formats that parse or unpack while they open
 };

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <isa-l/crc.h>
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
@@ -32,6 +33,8 @@ struct source {
 
     int descriptor;
     struct stat opened_as;
+    bool keeps_checksum;
+    uint32_t checksum;
     void *mapping;
     size_t mapping_size;
 };
@@ -73,11 +76,13 @@ static bool map_file(struct source *source, int descriptor, size_t start, size_t
 
 static bool read_descriptor(void *state, void *into, size_t capacity, size_t *got, struct error *error)
 {
-    const struct source *source = state;
+    struct source *source = state;
     ssize_t count = TEMP_FAILURE_RETRY(read(source->descriptor, into, capacity));
     if (count < 0)
         return fail(error, "cannot read: %s", strerror(errno));
     *got = (size_t)count;
+    if (source->keeps_checksum)
+        source->checksum = crc32_gzip_refl(source->checksum, into, *got);
     return true;
 }
 
@@ -309,6 +314,24 @@ bool source_spool(struct source *source, struct error *error)
     bool spooled = spool_into(source, file, folder, error);
     fclose(file);
     return spooled;
+}
+
+void source_checksum_stream(struct source *source)
+{
+    source->keeps_checksum = true;
+}
+
+uint32_t source_fingerprint(const struct source *source)
+{
+    const struct stat *status = &source->opened_as;
+    if (!S_ISREG(status->st_mode) || !source->mapping)
+        return source->checksum;
+    const int64_t facts[] = {status->st_size, status->st_mtim.tv_sec, status->st_mtim.tv_nsec};
+    const unsigned char *bytes = source->mapping;
+    size_t sample = smaller(source->mapping_size, 4 * KIB);
+    uint32_t checksum = crc32_gzip_refl(0, (const unsigned char *)facts, sizeof facts);
+    checksum = crc32_gzip_refl(checksum, bytes, sample);
+    return crc32_gzip_refl(checksum, bytes + source->mapping_size - sample, sample);
 }
 
 static bool has_lost_pages(const struct source *source)

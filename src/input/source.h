@@ -46,5 +46,10 @@ bool source_take(struct source *source, size_t size, struct buffer *buffer, stru
 bool source_read(struct source *source, void *into, size_t size, size_t *got, struct error *error);
 bool source_skip(struct source *source, uint64_t size, uint64_t *skipped, struct error *error);
 
+// Tells one file from another: by its size, time and first and last bytes, or for a stream, by all that has
+// been read since source_checksum_stream().
+uint32_t source_fingerprint(const struct source *source);
+void source_checksum_stream(struct source *source);
+
 // Fails if a file was cut or written since it was opened. A cut mapping reads as zeros until this is asked.
 bool source_check_unchanged(const struct source *source, struct error *error);
