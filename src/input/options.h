@@ -9,7 +9,8 @@ struct read_options {
     const char *format; // --format, or NULL
     bool has_dtype;
     enum dtype dtype;
-    struct shape shape; // rank 0 without --shape; -1 is UNKNOWN_SIZE
+    struct shape shape;     // rank 0 without --shape; -1 is UNKNOWN_SIZE
+    struct shape raw_shape; // of raw data without --shape: rank 0 is 1-D, and two unknown axes are a square
     uint64_t offset;
     bool fortran_order, big_endian;
 
