@@ -1,6 +1,7 @@
 #include "engine/engine.h"
 
 #include <stdatomic.h>
+#include <stddef.h>
 
 #include "base/log.h"
 #if ARRSTAT_CUDA
@@ -28,7 +29,9 @@ static const char *start_gpu(struct error *error)
 bool engine_choose(const struct engine *engine, struct estimate estimate, const char *file, bool *use_gpu,
                    struct error *error)
 {
-    *use_gpu = false;
+    *use_gpu = engine->is_chosen && engine->device == DEVICE_GPU;
+    if (engine->is_chosen)
+        return true;
     if (engine->device == DEVICE_CPU) {
         log_detail(file, "device: CPU, %u threads, as asked", engine->threads);
         return true;

@@ -11,6 +11,7 @@ struct shard {
 
 struct engine {
     enum device device;
+    bool is_chosen;   // `device` is what engine_choose() has already answered and explained
     unsigned threads; // at least 1
     struct shard shard;
     uint64_t chunk_bytes; // 0 lets the engine choose; tests set it, also through ARRSTAT_CHUNK_BYTES
