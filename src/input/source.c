@@ -194,6 +194,12 @@ const char *source_mapped(const struct source *source)
     return source->producer ? NULL : source->ahead;
 }
 
+void source_shed_pages(const struct source *source)
+{
+    if (source->mapping)
+        madvise(source->mapping, source->mapping_size, MADV_DONTNEED);
+}
+
 void source_read_ahead(const struct source *source)
 {
     if (source->mapping)
