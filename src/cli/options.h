@@ -1,6 +1,7 @@
 // The command line, parsed and checked.
 #pragma once
 
+#include "compare/options.h"
 #include "engine/engine.h"
 #include "input/options.h"
 #include "output/printer.h"
@@ -11,20 +12,6 @@ enum joining { JOIN_NONE, JOIN_CONCAT, JOIN_STACK };
 struct mean3_options {
     const char *pair;
     bool keep_zeros;
-};
-
-struct compare_options {
-    double atol, rtol; // finite, and not negative
-    bool has_ulp;
-    uint64_t ulp;
-    bool bitwise;
-    const char *allow; // as typed: N or P%
-    uint64_t first;
-    bool has_expected_dtype;
-    enum dtype expected_dtype;
-    const char **includes, **excludes; // each ends with NULL
-    const char *junit;
-    bool map;
 };
 
 struct lu_options {
