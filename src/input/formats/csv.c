@@ -6,7 +6,7 @@ static bool csv_open(struct input *input, const struct member *member, struct ar
                      struct error *error)
 {
     (void)input, (void)member;
-    return fail(error, "%s is text, which is not read yet", array->file);
+    return table_open(array, error);
 }
 
 const struct reader csv_reader = {.open = csv_open};

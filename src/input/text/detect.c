@@ -1,0 +1,127 @@
+#include "input/text/detect.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "input/text/header.h"
+
+static bool name_columns(struct sample *sample, const struct head *head, struct column *columns,
+                         struct error *error)
+{
+    struct sampled names;
+    TRY(head_split_names(sample, head, &names, error));
+    for (size_t i = 0; i < names.record.cells && i + head->unnamed < head->dialect.cells; i++) {
+        struct span cell = sampled_cell(&names, i);
+        if (!cell_content(cell).size)
+            continue;
+        char *name = columns[i + head->unnamed].name = allocate(cell.size + 1, 1, error);
+        TRY(name);
+        cell_unquote(cell, name);
+    }
+    // In `#,x,y` the hash is the first name.
+    bool is_hash = head->names_at && sample->text.data[head->names_at - 1] == '#';
+    return !is_hash || columns->name || (columns->name = copy_text("#", 1, error));
+}
+
+// Rows that end in a delimiter have no column after it.
+static size_t count_columns(const struct head *head, const struct column *columns)
+{
+    size_t width = head->dialect.cells;
+    while (width > 1 && !columns[width - 1].name &&
+           head->census.columns[width - 1].cells[MEANS_EMPTY] == head->census.rows && head->census.rows)
+        width--;
+    return width;
+}
+
+static bool mark_text_columns(struct array *array, const struct head *head, struct error *error)
+{
+    struct schema *schema = &array->schema;
+    for (size_t i = 0; i < schema->shape.sizes[1]; i++) {
+        schema->columns[i].dtype = DTYPE_I64;
+        schema->columns[i].is_text = tally_is_text(&head->census.columns[i]);
+    }
+    schema->columns->is_text |= head->has_names && !schema->columns->name && schema->shape.sizes[1] > 1;
+    struct selection listed = {0};
+    TRY(!array->options->text_columns ||
+        selection_parse(array->options->text_columns, schema, &listed, error));
+    for (uint64_t i = 0; i < listed.count; i++)
+        schema->columns[listed.positions[i]].is_text = true;
+    free(listed.positions);
+    return true;
+}
+
+// Commas such as that of 1,234 prove nothing. Unless others do, the decoder refuses the first that it reads.
+static bool has_decimal_commas(const struct schema *schema, const struct census *census)
+{
+    size_t points = 0;
+    size_t commas = 0;
+    size_t doubtful = 0;
+    for (size_t i = 0; i < schema->shape.sizes[1]; i++) {
+        const uint32_t *cells = census->columns[i].cells;
+        if (!schema->columns[i].is_text) {
+            points += cells[MEANS_FLOAT];
+            commas += cells[MEANS_OTHER_POINT];
+            doubtful += cells[MEANS_POINT_OR_THOUSANDS];
+        }
+    }
+    return commas && commas + doubtful > points;
+}
+
+static void describe(struct array *array, const struct sample *sample, const struct head *head,
+                     const struct findings *findings)
+{
+    const struct dialect *dialect = &findings->layout.dialect;
+    char delimiter[32];
+    snprintf(delimiter, sizeof delimiter,
+             dialect->cells == 1            ? "one cell a line"
+             : dialect->delimiter == BLANKS ? "delimited by blanks"
+             : dialect->delimiter == '\t'   ? "delimited by tabs"
+                                            : "delimited by '%c'",
+             dialect->delimiter);
+    char header[48] = "no header";
+    if (head->has_names)
+        snprintf(header, sizeof header, "header on line %" PRIu64, sample_line(sample, head->names_at));
+    snprintf(array->details, sizeof array->details, "%s, decimal %s, %s, rows from line %" PRIu64, delimiter,
+             dialect->point == ',' ? "comma" : "point", header, findings->first_line);
+    if (head->units_at)
+        log_note(array->file,
+                 "line %" PRIu64 " has text above the numbers, and is read as part of the header",
+                 sample_line(sample, head->units_at));
+}
+
+static bool settle(struct array *array, struct sample *sample, const struct head *head,
+                   struct findings *findings, struct error *error)
+{
+    struct schema *schema = &array->schema;
+    *schema = (struct schema){.dtype = DTYPE_F64, .shape = {2, {UNKNOWN_SIZE, head->dialect.cells}}};
+    TRY(schema->columns = allocate(head->dialect.cells, sizeof *schema->columns, error));
+    TRY(!head->has_names || name_columns(sample, head, schema->columns, error));
+    schema->shape.sizes[1] = count_columns(head, schema->columns);
+    TRY(mark_text_columns(array, head, error));
+
+    *findings = (struct findings){{head->dialect, schema->shape.sizes[1]},
+                                  sample_line(sample, head->rows_at),
+                                  head->is_ruled,
+                                  !head->census.has_quotes};
+    if (!array->options->decimal && head->dialect.cells > 1 && has_decimal_commas(schema, &head->census))
+        findings->layout.dialect.point = ',';
+    describe(array, sample, head, findings);
+    uint64_t skipped;
+    return source_skip(array->source, head->rows_at, &skipped, error);
+}
+
+bool detect_table(struct array *array, const struct missing_list *missing, struct findings *findings,
+                  struct error *error)
+{
+    struct sample sample = {.source = array->source, .options = array->options, .missing = missing};
+    struct survey survey = {0};
+    struct head head = {0};
+    bool found = sample_open(&sample, error) && survey_best(&sample, &survey, error) &&
+                 head_find(&sample, &survey, &head, error) && settle(array, &sample, &head, findings, error);
+    free(head.census.columns);
+    survey_free(&survey);
+    sample_close(&sample);
+    return found;
+}

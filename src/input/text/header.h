@@ -1,0 +1,24 @@
+// Tells the title lines, the header and the rows apart.
+#pragma once
+
+#include "input/text/census.h"
+#include "input/text/survey.h"
+
+struct head {
+    struct dialect dialect;
+    struct census census; // of the rows
+    size_t rows_at;
+
+    bool has_names;
+    size_t names_at;
+    char names_delimiter;
+    size_t unnamed; // leading columns that the header has no cell for
+    bool is_ruled;
+    size_t units_at; // of a second line of the header; 0 without one
+};
+
+// The caller frees `census.columns`, even after a failure.
+bool head_find(struct sample *sample, const struct survey *survey, struct head *head, struct error *error);
+
+bool head_split_names(struct sample *sample, const struct head *head, struct sampled *names,
+                      struct error *error);

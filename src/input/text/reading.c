@@ -1,0 +1,177 @@
+#include "input/text/reading.h"
+
+#include <stdlib.h>
+
+#define NO_BREAK_SPACE "\u00a0"
+
+bool missing_list_parse(struct missing_list *list, const char *typed, struct error *error)
+{
+    *list = (struct missing_list){0};
+    if (!typed)
+        return true;
+    TRY(list->numbers = allocate(strlen(typed), sizeof *list->numbers, error));
+    TRY(list->words = allocate(strlen(typed), sizeof *list->words, error));
+    while (*(typed += strspn(typed, ","))) {
+        size_t size = strcspn(typed, ",");
+        struct span item = trim_blanks((struct span){typed, size});
+        if (decimal_read(item.data, item.size, '.', &list->numbers[list->number_count]) != DECIMAL_NONE)
+            list->number_count++;
+        else
+            list->words[list->word_count++] = item;
+        typed += size;
+    }
+    return true;
+}
+
+bool missing_list_holds(const struct missing_list *list, struct number number)
+{
+    for (size_t i = 0; i < list->number_count; i++)
+        if (number_equal(list->numbers[i], number))
+            return true;
+    return false;
+}
+
+static bool lists_word(const struct missing_list *list, struct span word)
+{
+    for (size_t i = 0; i < list->word_count; i++)
+        if (list->words[i].size == word.size && !memcmp(list->words[i].data, word.data, word.size))
+            return true;
+    return false;
+}
+
+void missing_list_free(struct missing_list *list)
+{
+    free(list->numbers);
+    free(list->words);
+}
+
+// Removes one of the `marks`, which end with NULL, from the front or the back.
+static bool strip(struct span *text, const char *const *marks, bool from_back)
+{
+    if (!text->size)
+        return false;
+    for (; *marks; marks++) {
+        if (!from_back && **marks != *text->data)
+            continue;
+        size_t size = strlen(*marks);
+        if (size <= text->size && !memcmp(text->data + (from_back ? text->size - size : 0), *marks, size)) {
+            text->data += from_back ? 0 : size;
+            text->size -= size;
+            return true;
+        }
+    }
+    return false;
+}
+
+static struct span strip_all(struct span text, const char *const *marks, bool from_back)
+{
+    while (strip(&text, marks, from_back)) {
+    }
+    return text;
+}
+
+static struct span trimmed_content(struct span cell)
+{
+    static const char *const spaces[] = {NO_BREAK_SPACE, " ", "\t", NULL};
+    cell = cell_content(cell);
+    bool is_ascii = !cell.size || !((*cell.data | cell.data[cell.size - 1]) & 0x80);
+    return is_ascii ? cell : strip_all(strip_all(cell, spaces, false), spaces, true);
+}
+
+static size_t take_digits(struct span *text)
+{
+    size_t count = 0;
+    while (count < text->size && is_digit(text->data[count]))
+        count++;
+    *text = (struct span){text->data + count, text->size - count};
+    return count;
+}
+
+static bool is_plain_number(struct span text, char point)
+{
+    struct decimal decimal;
+    return decimal_scan(text.data, text.size, point, &decimal) && text.data[text.size - 1] != ',';
+}
+
+// Groups of three digits, or of two and then three as in India, and perhaps a fraction.
+static bool is_grouped_number(struct span text)
+{
+    static const char *const marks[] = {",",      ".",      " ",      "'", "_", NO_BREAK_SPACE,
+                                        "\u202f", "\u2009", "\u2019", NULL};
+    bool leads_with_zero = text.size && *text.data == '0';
+    size_t digits = take_digits(&text);
+    TRY(digits && digits <= 3 && text.size && !leads_with_zero);
+    char mark = *text.data;
+    while (text.size && *text.data == mark) {
+        TRY(strip(&text, marks, false));
+        digits = take_digits(&text);
+        TRY(digits == 3 || (digits == 2 && mark == ','));
+    }
+    return digits == 3 &&
+           (!text.size || ((*text.data == '.' || *text.data == ',') && is_plain_number(text, *text.data)));
+}
+
+// Fortran and spreadsheets fill a field with one of these when its number does not fit.
+static bool is_overflow(struct span text)
+{
+    for (size_t at = 0; at < text.size; at++)
+        TRY(text.data[at] == *text.data && (*text.data == '*' || *text.data == '#'));
+    return text.size >= 3;
+}
+
+static bool is_unread_number(struct span text)
+{
+    static const char *const before[] = {
+        "-", "+", "\u2212", "\u2013", "(", "$",  "\u20ac", "\u00a3",       "\u00a5", "\u20b9",
+        "<", ">", "=",      "~",      "'", "\"", " ",      NO_BREAK_SPACE, NULL};
+    static const char *const after[] = {
+        ")", "%", "-", "$", "\u20ac", "\u00a3", "\u00b0", "*", "\"", " ", NO_BREAK_SPACE, "\u202f", NULL};
+    if (is_overflow(text))
+        return true;
+    text = strip_all(text, before, false);
+    TRY(text.size && (is_digit(*text.data) || *text.data == '.'));
+    text = strip_all(text, after, true);
+    return is_plain_number(text, '.') || is_plain_number(text, ',') || is_grouped_number(text);
+}
+
+static enum meaning guess_meaning(struct span text, char point)
+{
+    static const char *const signs[] = {"-", "+", NULL};
+    if (!is_plain_number(text, point == '.' ? ',' : '.'))
+        return is_unread_number(text) ? MEANS_UNREAD_NUMBER : MEANS_TEXT;
+    strip(&text, signs, false);
+    return is_grouped_number(text) ? MEANS_POINT_OR_THOUSANDS : MEANS_OTHER_POINT;
+}
+
+struct reading cell_read(struct span cell, char point, const struct missing_list *missing)
+{
+    struct span content = trimmed_content(cell);
+    struct reading reading = {content.size ? MEANS_MISSING : MEANS_EMPTY, content, number_from_double(NAN)};
+    struct number number;
+    enum decimal_kind kind = decimal_read(content.data, content.size, point, &number);
+    if (kind == DECIMAL_NONE) {
+        if (!spells_missing(content) && !lists_word(missing, content))
+            reading.meaning = guess_meaning(content, point);
+    } else if (!isnan(number.value) && !missing_list_holds(missing, number)) {
+        reading.meaning = kind == DECIMAL_INTEGER ? MEANS_INTEGER
+                          : kind == DECIMAL_FLOAT ? MEANS_FLOAT
+                                                  : MEANS_LONG_INTEGER;
+        reading.number = number;
+    }
+    return reading;
+}
+
+size_t cell_unquote(struct span cell, char *text)
+{
+    bool has_quotes = is_quoted(trim_blanks(cell));
+    struct span content = trimmed_content(cell);
+    size_t size = 0;
+    for (size_t at = 0; at < content.size; at++) {
+        // A line break is the same text however the file was saved.
+        char c = content.data[at];
+        text[size++] = c == '\r' ? '\n' : c;
+        if (has_quotes && at + 1 < content.size)
+            at += (c == '"' && content.data[at + 1] == '"') || (c == '\r' && content.data[at + 1] == '\n');
+    }
+    return size;
+}

@@ -1,0 +1,204 @@
+#include "input/text/survey.h"
+
+#include <stdlib.h>
+
+// More of the sample is surveyed until it shows this many agreeing records, or a few with this many numbers.
+#define FIRST_WINDOW (8 * KIB)
+#define ENOUGH_RECORDS 64
+#define FEW_RECORDS 4
+#define ENOUGH_NUMBERS 1000
+
+bool fail_on_no_rows(struct error *error)
+{
+    return fail(error, "the table has no rows; check that the file is whole");
+}
+
+void survey_free(struct survey *survey)
+{
+    buffer_free(&survey->memory);
+}
+
+static bool is_glued(const struct sample *sample, struct span content)
+{
+    for (content = trim_blanks(content); content.size;) {
+        struct span part = {content.data, 0};
+        while (part.size < content.size && !is_blank(part.data[part.size]))
+            part.size++;
+        TRY(is_digit(part.data[part.size - 1]) && !isnan(sample_read(sample, part).number.value));
+        content = trim_blanks((struct span){part.data + part.size, content.size - part.size});
+    }
+    return true;
+}
+
+static void describe(const struct sample *sample, const struct sampled *sampled, struct survey *survey,
+                     struct line *line)
+{
+    for (size_t i = 0; i < line->cells; i++) {
+        struct span cell = sampled_cell(sampled, i);
+        struct reading reading = sample_read(sample, cell);
+        bool has_quotes = is_quoted(trim_blanks(cell));
+        bool is_number = is_meant_as_number(reading.meaning);
+        // A comma is a decimal mark only where something else delimits.
+        if (line->cells == 1 && !has_quotes && !sample->options->decimal && memchr(cell.data, ',', cell.size))
+            is_number = false;
+        bool is_word = !is_number && reading.meaning > MEANS_MISSING;
+        line->numbers += is_number;
+        line->words += is_word;
+        line->filled += reading.meaning != MEANS_EMPTY;
+        line->quoted_numbers += is_number && has_quotes;
+        line->ends_empty = reading.meaning == MEANS_EMPTY;
+        line->starts_with_word |= !i && is_word;
+        line->starts_with_quote |= !i && has_quotes;
+        survey->number_bytes += is_number ? reading.content.size : 0;
+        survey->glued += is_word && !has_quotes && is_glued(sample, reading.content);
+    }
+}
+
+static bool add_record(struct sample *sample, struct survey *survey, size_t *at, struct error *error)
+{
+    struct sampled sampled;
+    TRY(sample_record(sample, survey->delimiter, 0, *at, &sampled, error));
+    struct line line = {.at = *at, .end = sampled.record.end, .kind = sampled.record.kind};
+    if (line.kind == RECORD_TOO_LONG)
+        return record_fail(&sampled.record, sample_line(sample, *at), error);
+    if (record_is_faulty(&sampled.record))
+        line.end = next_line(sample->text, *at);
+    else
+        line.cells = sampled.record.cells;
+    *at = line.end;
+    if (line.kind == RECORD_BLANK || line.kind == RECORD_COMMENT)
+        return true;
+    struct line *last = survey->count ? &survey->lines[survey->count - 1] : NULL;
+    bool is_rule = line_is_rule((struct span){sampled.text, line.end - line.at}, survey->delimiter);
+    // Under a row of numbers that is not the first, dashes are a row, though perhaps a faulty one.
+    if (is_rule && (survey->count < 2 || !last->numbers || !last[-1].numbers)) {
+        if (last && last->end == line.at) {
+            last->is_underlined = true;
+            last->end = line.end;
+        }
+        return true;
+    }
+    describe(sample, &sampled, survey, &line);
+    survey->numbers += line.numbers;
+    TRY(buffer_reserve(&survey->memory, survey->count + 1, sizeof line, error));
+    survey->lines = survey->memory.data;
+    survey->lines[survey->count++] = line;
+    return true;
+}
+
+static bool find_width(struct survey *survey, struct error *error)
+{
+    size_t widest = 0;
+    for (size_t i = 0; i < survey->count; i++)
+        widest = larger(widest, survey->lines[i].cells);
+    size_t *weights = allocate(widest + 1, sizeof *weights, error);
+    TRY(weights);
+    for (size_t i = 0; i < survey->count; i++)
+        weights[survey->lines[i].cells] +=
+            survey->numbers ? survey->lines[i].numbers : survey->lines[i].filled;
+    survey->width = survey->count ? survey->lines->cells : 0;
+    for (size_t i = 0; i < survey->count; i++)
+        if (weights[survey->lines[i].cells] > weights[survey->width])
+            survey->width = survey->lines[i].cells;
+    free(weights);
+    return true;
+}
+
+static void count_agreeing(struct survey *survey)
+{
+    const struct line *lines = survey->lines;
+    while (survey->first + 1 < survey->count && (lines[survey->first].cells != survey->width ||
+                                                 (survey->numbers && !lines[survey->first].numbers)))
+        survey->first++;
+    size_t top = survey->first;
+    while (top && lines[top - 1].cells == survey->width)
+        top--;
+    for (size_t i = top; i < survey->count; i++) {
+        // Any line at all is one cell; and prose above a table may happen to agree with itself.
+        if (lines[i].cells == survey->width)
+            survey->agreeing += survey->width > 1 || !lines[i].words;
+        else if (!survey->numbers)
+            survey->agreeing = 0;
+    }
+}
+
+static bool survey_with(struct sample *sample, size_t start, size_t window, struct survey *survey,
+                        struct error *error)
+{
+    size_t at = start;
+    while (at < sample->text.size && (at - start < window || survey->count < FEW_RECORDS))
+        TRY(add_record(sample, survey, &at, error));
+    survey->is_whole = at == sample->text.size;
+    TRY(find_width(survey, error));
+    count_agreeing(survey);
+    return true;
+}
+
+static bool is_better(const struct survey *challenger, const struct survey *holder)
+{
+    if (challenger->agreeing != holder->agreeing)
+        return challenger->agreeing > holder->agreeing;
+    // Text often holds blanks, so they win a tie only if the other delimiter leaves numbers unsplit.
+    if (challenger->delimiter == BLANKS && holder->numbers && !holder->glued)
+        return false;
+    return challenger->number_bytes > holder->number_bytes;
+}
+
+static bool is_candidate(const struct sample *sample, struct span window, char delimiter)
+{
+    if (delimiter == ',' && sample->options->decimal == ',' && !memchr(window.data, '"', window.size))
+        return false;
+    return memchr(window.data, delimiter, window.size);
+}
+
+static bool survey_window(struct sample *sample, size_t start, size_t window, struct survey *best,
+                          struct error *error)
+{
+    char given[] = {sample->options->delimiter, 0};
+    *best = (struct survey){0};
+    TRY(sample_grow(sample, start + window + 1, error));
+    for (const char *delimiter = *given ? given : "\t;|, "; *delimiter; delimiter++) {
+        struct span seen = {sample->text.data + start, smaller(window, sample->text.size - start)};
+        bool is_last = !delimiter[1];
+        if (!is_last && !is_candidate(sample, seen, *delimiter))
+            continue;
+        struct survey survey = {.delimiter = *delimiter};
+        bool succeeded = survey_with(sample, start, window, &survey, error);
+        if (succeeded && (!best->delimiter || is_better(&survey, best))) {
+            survey_free(best);
+            *best = survey;
+        } else {
+            survey_free(&survey);
+        }
+        TRY(succeeded);
+    }
+    return true;
+}
+
+static bool skip_comments(struct sample *sample, size_t *at, struct error *error)
+{
+    for (struct sampled sampled; *at < sample->text.size; *at = sampled.record.end) {
+        TRY(sample_record(sample, '\n', 0, *at, &sampled, error));
+        bool is_comment = sampled.record.kind == RECORD_COMMENT;
+        // A row of hashes may turn out to be a cell.
+        if (sampled.record.kind != RECORD_BLANK &&
+            (!is_comment || !strncmp(sampled.text, "###", smaller(3, sampled.record.end - *at))))
+            break;
+    }
+    return true;
+}
+
+bool survey_best(struct sample *sample, struct survey *survey, struct error *error)
+{
+    size_t start = 0;
+    TRY(skip_comments(sample, &start, error));
+    for (size_t window = FIRST_WINDOW;; window = smaller(4 * window, SAMPLE_BYTES)) {
+        TRY(survey_window(sample, start, window, survey, error));
+        bool is_settled =
+            survey->numbers >= ENOUGH_RECORDS &&
+            survey->agreeing >= (survey->numbers >= ENOUGH_NUMBERS ? FEW_RECORDS : ENOUGH_RECORDS);
+        if (is_settled || survey->is_whole || window == SAMPLE_BYTES)
+            return survey->count || fail_on_no_rows(error);
+        survey_free(survey);
+    }
+}
