@@ -1,7 +1,8 @@
 criterion = dependency('criterion', required: get_option('tests'))
+mpfr = dependency('mpfr', required: get_option('tests'))
 python = import('python').find_installation('python3', modules: ['pytest', 'numpy'], required: get_option('tests'))
 
-if criterion.found()
+if criterion.found() and mpfr.found()
   subdir('unit')
 endif
 if python.found()

@@ -7,7 +7,7 @@ subdir('output')
 subdir('reduce')
 subdir('text')
 
-unit = executable('unit', unit_sources, dependencies: [core_dependency, criterion])
+unit = executable('unit', unit_sources, dependencies: [core_dependency, criterion, mpfr])
 
 # Criterion suites named gpu_* need a card, and huge_* need a minute.
 test('unit', unit, args: ['--filter', '!(gpu_*|huge_*)/*'], timeout: 1800)
