@@ -63,7 +63,8 @@ PORTABLE bool element_is_finite(element x)
 // Ordered as the values are, with one key for both zeros.
 PORTABLE signed_bits element_key(element x)
 {
-    return (signed_bits)(x < 0 ? -element_magnitude(x) : x);
+    signed_bits sign = (signed_bits)(x >> (ELEMENT_BITS - 1));
+    return (signed_bits)((element_magnitude(x) ^ sign) - sign);
 }
 #else
 #define ELEMENT_IS_FLOAT 0

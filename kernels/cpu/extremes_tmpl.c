@@ -7,15 +7,25 @@
 #define STRIP (4096 / sizeof(element))
 #define RUN (4096 / sizeof(element))
 
+// By shifting, since the compiler turns a chain of conditions into branches.
+PORTABLE signed_bits nan_mask(element x)
+{
+#if ELEMENT_IS_FLOAT
+    return (signed_bits)((signed_bits)(INFINITY_BITS - element_magnitude(x)) >> (ELEMENT_BITS - 1));
+#else
+    return element_is_nan(x);
+#endif
+}
+
 // A NaN gets a key that no float has, and that never wins.
 PORTABLE signed_bits key_for_min(element x)
 {
-    return element_is_nan(x) ? SIGNED_MAX : element_key(x);
+    return (signed_bits)((element_key(x) & ~nan_mask(x)) | (SIGNED_MAX & nan_mask(x)));
 }
 
 PORTABLE signed_bits key_for_max(element x)
 {
-    return element_is_nan(x) ? SIGNED_MIN : element_key(x);
+    return (signed_bits)(key_for_min(x) ^ nan_mask(x));
 }
 
 static size_t find_key(const element *x, size_t count, signed_bits key)
@@ -53,7 +63,7 @@ static void along(const void *data, size_t count, uint64_t first_index, uint64_t
         for (size_t i = start, end = smaller(start + RUN, count); i < end; i++) {
             run_min = key_for_min(x[i]) < run_min ? key_for_min(x[i]) : run_min;
             run_max = key_for_max(x[i]) > run_max ? key_for_max(x[i]) : run_max;
-            nans += element_is_nan(x[i]);
+            nans -= (unsigned_bits)nan_mask(x[i]);
         }
         min_run = run_min < min ? start : min_run;
         max_run = run_max > max ? start : max_run;
@@ -96,7 +106,7 @@ PORTABLE void scan_lines(const element *x, size_t stride, size_t first_line, siz
             max_line = key_for_max(value) > max ? (unsigned_bits)(first_line + i) : max_line;
             min = key_for_min(value) < min ? key_for_min(value) : min;
             max = key_for_max(value) > max ? key_for_max(value) : max;
-            nans += element_is_nan(value);
+            nans -= (unsigned_bits)nan_mask(value);
         }
         lanes->min[j] = min;
         lanes->max[j] = max;

@@ -14,6 +14,12 @@ gpu card;
 error start_error;
 bool usable;
 
+// Each hardware queue adds about 15 ms to starting CUDA, and the default is 8. Set before there are threads.
+__attribute__((constructor)) void ask_for_few_queues()
+{
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "4", false);
+}
+
 bool start(error *error)
 {
     int cards = 0;
