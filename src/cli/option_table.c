@@ -9,7 +9,7 @@ const struct option_row option_table[] = {
     {"by", 0, "all|column|row", GROUP_SCOPE, set_choice, AT(scope),
      "one result for the whole array, or one for each column or row", NULL},
     {"plot", 0, NULL, GROUP_PLOT, set_flag, AT(output.plot),
-     "draw the profile over the columns or rows", "json print output shard"},
+     "draw the profile; --print picks the fields", "json output shard"},
 
     {"pair", 0, "FILE", GROUP_MEAN3, set_text, AT(mean3.pair),
      "read a second set, and leave a pair out if either point is", NULL},

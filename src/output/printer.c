@@ -52,17 +52,22 @@ static bool settle(const struct printer *printer, struct error *error)
     return console_check(error);
 }
 
+bool printer_write_text(struct printer *printer, report_writer write, const void *context,
+                        struct error *error)
+{
+    FILE *out = fopencookie(printer, "w", (cookie_io_functions_t){.write = write_report_text});
+    if (!out)
+        return fail_to_write(error);
+    write(context, out);
+    fclose(out);
+    return settle(printer, error);
+}
+
 bool printer_report(struct printer *printer, report_writer report, const void *context, struct error *error)
 {
     const struct output_options *options = printer->options;
-    if (options->quiet || options->json || options->print || writes_field(options))
-        return true;
-    FILE *out = fopencookie(printer, "w", (cookie_io_functions_t){.write = write_report_text});
-    if (!out)
-        return fail_to_write(error) || fail_in(error, STANDARD_OUTPUT);
-    report(context, out);
-    fclose(out);
-    return settle(printer, error);
+    return options->quiet || options->json || options->print || writes_field(options) ||
+           printer_write_text(printer, report, context, error);
 }
 
 static bool print(struct printer *printer, const struct result *result, struct error *error)
@@ -72,10 +77,12 @@ static bool print(struct printer *printer, const struct result *result, struct e
         return print_json(printer, result, error);
     if (writes_field(options))
         return true;
+    if (options->plot)
+        return print_plot(printer, result, error);
     if (options->print)
         return print_chosen_fields(printer, result, error);
     if (result->report)
-        return printer_report(printer, result->report, result->report_context, error);
+        return printer_write_text(printer, result->report, result->report_context, error);
     return print_table(printer, result, error);
 }
 

@@ -148,25 +148,14 @@ static struct rows start_rows(const struct printer *printer, const struct result
     return rows;
 }
 
-static bool has_names(const struct schema *schema)
-{
-    for (uint64_t i = 0; schema && schema->columns && i < schema->shape.sizes[1]; i++)
-        if (schema->columns[i].name)
-            return true;
-    return false;
-}
-
 static bool print_listing(struct printer *printer, const struct result *result, struct rows rows,
                           struct error *error)
 {
     rows.listing = &result->listing;
     struct field entry[MAX_ENTRY_FIELDS];
     size_t count = rows.listing->entry(rows.listing->context, 0, entry);
-    // Among several results, a column of no names stays, so that they share one layout.
-    bool keeps_omitted = rows.place_count || has_names(result->schema);
     for (size_t i = 0; i < count; i++)
-        if (keeps_omitted || entry[i].value.kind != VALUE_OMITTED)
-            add_column(&rows, &entry[i], (struct place){.entry_field = i});
+        add_column(&rows, &entry[i], (struct place){.entry_field = i});
     return print_rows(printer, &rows, PASSAGE_ROWS, error);
 }
 
