@@ -1,8 +1,5 @@
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "cli/checks.h"
+#include "input/input.h"
 #include "output/array_file.h"
 #include "output/staged_file.h"
 
@@ -33,21 +30,6 @@ const char *options_file_writer(const struct options *options)
     return list_outputs(options, outputs) ? outputs[0].option : NULL;
 }
 
-// The argument may be FILE:NAME, and either part may hold colons.
-static bool stat_input(const char *argument, struct stat *status)
-{
-    if (!strcmp(argument, "-") || !strncmp(argument, "-:", 2))
-        return !fstat(STDIN_FILENO, status);
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s", argument);
-    while (stat(path, status)) {
-        char *colon = strrchr(path, ':');
-        TRY(colon);
-        *colon = '\0';
-    }
-    return true;
-}
-
 static bool is_same_file(const struct stat *a, const struct stat *b)
 {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
@@ -70,7 +52,7 @@ static bool lies_under(const char *target, const struct stat *folder)
 static bool would_replace(const char *target, const struct stat *replaced, const char *input)
 {
     struct stat status;
-    return input && stat_input(input, &status) &&
+    return input && input_stat(input, &status) &&
            (S_ISDIR(status.st_mode) ? lies_under(target, &status) : is_same_file(&status, replaced));
 }
 

@@ -1,2 +1,2 @@
-sources += files('batch.c', 'info.c')
+sources += files('batch.c', 'batch_order.c', 'info.c')
 sources += files('colsum.c', 'mean3.c', 'merge.c', 'minmax.c', 'reducing.c', 'scoped.c')

@@ -32,8 +32,9 @@ bool engine_choose(const struct engine *engine, struct estimate estimate, const 
     *use_gpu = engine->is_chosen && engine->device == DEVICE_GPU;
     if (engine->is_chosen)
         return true;
-    if (engine->device == DEVICE_CPU) {
-        log_detail(file, "device: CPU, %u threads, as asked", engine->threads);
+    if (engine->device == DEVICE_CPU || (engine->device == DEVICE_AUTO && engine->is_beside_others)) {
+        log_detail(file, "device: CPU, %u threads, %s", engine->threads,
+                   engine->device == DEVICE_CPU ? "as asked" : "beside other small files");
         return true;
     }
     if (engine->device == DEVICE_GPU) {
@@ -44,7 +45,7 @@ bool engine_choose(const struct engine *engine, struct estimate estimate, const 
         return true;
     }
     double cpu = estimate.cpu_seconds;
-    double gpu = estimate.gpu_seconds + (cuda_is_started ? 0 : CUDA_START_SECONDS);
+    double gpu = estimate.gpu_seconds + (cuda_is_started ? 0 : CUDA_START_SECONDS / (1 + engine->work_ahead));
     struct error why_not = {.message = "the GPU would be slower"};
     const char *name = gpu < cpu ? start_gpu(&why_not) : NULL;
     log_detail(file, "device: %s; expected %.3g s on %u threads and %.3g s on a GPU%s%s", name ? name : "CPU",

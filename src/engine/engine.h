@@ -15,6 +15,10 @@ struct engine {
     unsigned threads; // at least 1
     struct shard shard;
     uint64_t chunk_bytes; // 0 lets the engine choose; tests set it, also through ARRSTAT_CHUNK_BYTES
+
+    // In a batch, for DEVICE_AUTO.
+    bool is_beside_others; // small arrays that run side by side stay on the CPU
+    double work_ahead;     // how many times as much work follows, and would share the start of CUDA
 };
 
 // How long each engine would take, once CUDA has started.

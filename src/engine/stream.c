@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "base/parallel.h"
-#include "cpu/convert.h"
+#include "cpu/isa.h"
 #include "engine/partner.h"
 #include "engine/plan.h"
 #include "engine/ring.h"
@@ -42,26 +42,6 @@ static bool consume(struct worker *worker, struct tile *tiles, int count, bool o
     return loop->reducer->consume(loop->state, worker->number, tiles, error);
 }
 
-static bool widen(struct tile *tile, struct workspace *workspace, struct error *error)
-{
-    if (tile->dtype == DTYPE_F64)
-        return true;
-    size_t count = tile->region.lines * tile->region.width;
-    TRY(buffer_reserve(&workspace->values, count, sizeof(double), error));
-    TRY(buffer_reserve(&workspace->residues, count, sizeof(int16_t), error));
-    double *values = workspace->values.data;
-    int16_t *residues = workspace->residues.data;
-    size_t step = tile->stride == tile->region.width ? count : tile->region.width;
-    bool has_residues = false;
-    for (size_t line = 0, at = 0; at < count; line++, at += step)
-        has_residues |= convert_kernels(tile->dtype)
-                            ->widen(tile_line(tile, line), step, values + at,
-                                    dtype_size(tile->dtype) == 8 ? residues + at : NULL);
-    *tile = (struct tile){tile->region, DTYPE_F64, tile->region.width, values, has_residues ? residues : NULL,
-                          NULL};
-    return true;
-}
-
 static bool consume_pair(void *context, const struct tile *lead, const struct tile *partner,
                          struct error *error)
 {
@@ -69,8 +49,8 @@ static bool consume_pair(void *context, const struct tile *lead, const struct ti
     struct tile tiles[2];
     tiles[worker->loop->lead_side] = *lead;
     tiles[1 - worker->loop->lead_side] = *partner;
-    if (lead->dtype != partner->dtype)
-        TRY(widen(&tiles[0], &worker->widened[0], error) && widen(&tiles[1], &worker->widened[1], error));
+    for (int i = 0; i < 2 && lead->dtype != partner->dtype; i++)
+        TRY(tile_widen(&tiles[i], &worker->widened[i].values, &worker->widened[i].residues, error));
     return consume(worker, tiles, 2, false, error);
 }
 

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "cpu/convert.h"
+
 void array_select(struct array *array, struct selection selection)
 {
     free(array->selection.positions);
@@ -81,6 +83,26 @@ void array_close(struct array *array)
     schema_free(&array->schema);
     free(array->selection.positions);
     *array = (struct array){0};
+}
+
+bool tile_widen(struct tile *tile, struct buffer *into, struct buffer *residues_into, struct error *error)
+{
+    if (tile->dtype == DTYPE_F64)
+        return true;
+    size_t count = tile->region.lines * tile->region.width;
+    TRY(buffer_reserve(into, count, sizeof(double), error));
+    TRY(buffer_reserve(residues_into, count, sizeof(int16_t), error));
+    double *values = into->data;
+    int16_t *residues = residues_into->data;
+    size_t step = tile->stride == tile->region.width ? count : tile->region.width;
+    bool has_residues = false;
+    for (size_t line = 0, at = 0; at < count; line++, at += step)
+        has_residues |= convert_kernels(tile->dtype)
+                            ->widen(tile_line(tile, line), step, values + at,
+                                    dtype_size(tile->dtype) == 8 ? residues + at : NULL);
+    *tile = (struct tile){tile->region, DTYPE_F64, tile->region.width, values, has_residues ? residues : NULL,
+                          NULL};
+    return true;
 }
 
 void workspace_free(struct workspace *workspace)

@@ -27,6 +27,7 @@ struct tiling {
     bool wants_whole_rows; // a tile has every selected column
     bool wants_row_order; // unless the array is seekable, tiles follow in row-major order: rows, or pieces of
                           // one
+    bool wants_seeking;   // if the decoder can fetch, it spools a stream in order to
     bool for_gpu;         // large tiles, and one stretch of columns after another, suit the card
 };
 
@@ -104,6 +105,9 @@ bool array_reshape(struct array *array, const struct shape *shape, struct error 
 bool array_start(struct array *array, const struct tiling *tiling, struct error *error);
 bool array_finish(struct array *array, struct error *error);
 void array_close(struct array *array);
+
+// Turns a tile of any other type into doubles, which live in the buffers.
+bool tile_widen(struct tile *tile, struct buffer *into, struct buffer *residues_into, struct error *error);
 
 void workspace_free(struct workspace *workspace);
 

@@ -133,7 +133,7 @@ static bool dense_start(struct array *array, struct error *error)
     TRY(dense_storage_prepare(storage, array, error));
     array->transposed = storage->arrangement == ARRANGED_BY_COLUMNS;
     dense->line_bytes = storage->row_bytes * (array->transposed ? shape_rows(&array->schema.shape) : 1);
-    if (!source_mapped(array->source) && !can_stream(array, dense))
+    if (!source_mapped(array->source) && (array->tiling.wants_seeking || !can_stream(array, dense)))
         TRY(spool(array, error));
     dense->bytes = source_mapped(array->source);
     array->seekable = dense->bytes != NULL;

@@ -1,39 +1,58 @@
 #include "input/input.h"
 
 #include <fnmatch.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include "input/formats/format.h"
 #include "input/formats/scan.h"
 
-static bool names_a_file(const char *path)
+static bool stat_file(const char *path, struct stat *status)
 {
-    struct stat status;
-    return !strcmp(path, "-") || !stat(path, &status);
+    return strcmp(path, "-") ? !stat(path, status) : !fstat(STDIN_FILENO, status);
 }
 
-// A file's own name may hold colons, so the longest part that exists is the file.
+// A file's own name may hold colons, so the longest part that exists is the file. Gives its length, or 0.
+static size_t find_file(const char *argument, struct stat *status)
+{
+    size_t size = strlen(argument);
+    if (stat_file(argument, status))
+        return size;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s", argument);
+    for (char *colon; (colon = strrchr(path, ':'));) {
+        *colon = '\0';
+        if (stat_file(path, status))
+            return (size_t)(colon - path);
+    }
+    return 0;
+}
+
+bool input_stat(const char *argument, struct stat *status)
+{
+    return find_file(argument, status);
+}
+
+uint64_t input_file_size(const char *argument)
+{
+    struct stat status;
+    size_t size = find_file(argument, &status);
+    if (!size)
+        return 0;
+    bool is_standard_input = size == 1 && *argument == '-';
+    return S_ISREG(status.st_mode) && !is_standard_input ? (uint64_t)status.st_size : UNKNOWN_SIZE;
+}
+
 static bool split_argument(struct input *input, const char *argument, const char **pattern,
                            struct error *error)
 {
-    size_t size = strlen(argument);
-    input->file = copy_text(argument, size, error);
-    TRY(input->file);
-    if (!strchr(argument, ':') || names_a_file(argument))
-        return true;
-    while (size--) {
-        if (argument[size] != ':')
-            continue;
-        input->file[size] = '\0';
-        if (names_a_file(input->file)) {
-            *pattern = argument + size + 1;
-            return true;
-        }
-        input->file[size] = ':';
-    }
-    return true;
+    struct stat status;
+    size_t size = strchr(argument, ':') ? find_file(argument, &status) : 0;
+    if (size && argument[size])
+        *pattern = argument + size + 1;
+    return (input->file = copy_text(argument, size ? size : strlen(argument), error));
 }
 
 static bool unpack(struct input *input, struct error *error)

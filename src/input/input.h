@@ -1,6 +1,8 @@
 // A file argument: finds its format, unpacks it, and lists its arrays.
 #pragma once
 
+#include <sys/stat.h>
+
 #include "input/array.h"
 
 struct format;
@@ -39,6 +41,11 @@ bool input_open(struct input *input, const char *argument, const struct read_opt
 // input. On failure there is nothing to close.
 bool input_open_array(struct input *input, size_t index, struct array *array, struct error *error);
 void input_close(struct input *input);
+
+// Of the file that an argument names. The size is 0 if there is none, and UNKNOWN_SIZE if it cannot be opened
+// twice, as a pipe cannot.
+bool input_stat(const char *argument, struct stat *status);
+uint64_t input_file_size(const char *argument);
 
 // Whether a file that was not named outright, as in a directory, is meant as an array, by its signature or
 // name.

@@ -123,6 +123,21 @@ enum dtype schema_column_dtype(const struct schema *schema, uint64_t position)
     return schema->columns ? schema->columns[position].dtype : schema->dtype;
 }
 
+bool schema_copy(const struct schema *schema, struct schema *copy, struct error *error)
+{
+    *copy = *schema;
+    if (!schema->columns)
+        return true;
+    TRY(copy->columns = allocate(schema->shape.sizes[1], sizeof *copy->columns, error));
+    for (uint64_t i = 0; i < schema->shape.sizes[1]; i++) {
+        const struct column *column = &schema->columns[i];
+        copy->columns[i] = (struct column){NULL, column->dtype, column->is_text};
+        if (column->name)
+            TRY(copy->columns[i].name = copy_text(column->name, strlen(column->name), error));
+    }
+    return true;
+}
+
 void schema_free(struct schema *schema)
 {
     for (uint64_t i = 0; schema->columns && i < schema->shape.sizes[1]; i++)

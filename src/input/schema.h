@@ -58,6 +58,8 @@ struct shape_text shape_spell(const struct shape *shape);
 // "table", or the type's name.
 const char *schema_type_name(const struct schema *schema);
 enum dtype schema_column_dtype(const struct schema *schema, uint64_t position);
+// Free the copy even on failure.
+bool schema_copy(const struct schema *schema, struct schema *copy, struct error *error);
 void schema_free(struct schema *schema);
 
 // Parses a list of names, positions and ranges, such as "x,y" or "0,4-7". The caller frees `positions`.

@@ -1,0 +1,240 @@
+// Surveys the files, and describes the array that they make.
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "base/parallel.h"
+#include "input/joined_parts.h"
+
+// A packed part up to this size is unpacked into a temporary file, so that many are unpacked side by side.
+#define MOST_SPOOLED (16 * MIB)
+
+static bool survey_part(void *context, uint64_t index, unsigned worker, struct error *error)
+{
+    (void)worker;
+    struct joined *joined = context;
+    struct part *part = &joined->parts[index];
+    part->bytes = input_file_size(joined->files.names[index]);
+    bool is_pipe = part->bytes == UNKNOWN_SIZE;
+    part->elements = UNKNOWN_SIZE;
+    log_progress("files", index, joined->files.count);
+    // Opening text costs much and tells no rows, and a pipe's writer may wait for those before it to be read.
+    if (index && (joined->parts[0].open->array.is_text || is_pipe))
+        return true;
+    TRY(part_open(joined, index, error));
+    const struct array *array = &part->open->array;
+    part->elements = part_elements(joined, &array->schema.shape);
+    part->bytes = is_pipe ? UNKNOWN_SIZE : array->input_bytes;
+    part->can_seek = array->decoder->fetch && !array->is_text && part->elements != UNKNOWN_SIZE &&
+                     ((array->source && source_mapped(array->source)) || array->input_bytes <= MOST_SPOOLED);
+    if (index)
+        part_close(part);
+    return true;
+}
+
+static bool survey_later_part(void *context, uint64_t index, unsigned worker, struct error *error)
+{
+    return survey_part(context, index + 1, worker, error);
+}
+
+static bool read_through(struct array *array, struct workspace *workspace, struct error *error)
+{
+    TRY(array_start(array, &(struct tiling){.chunk_bytes = MIB, .threads = 1}, error));
+    for (uint64_t index = 0;; index++) {
+        struct chunk chunk = {.index = index};
+        struct tile tile;
+        TRY(array->decoder->frame(array, workspace, &chunk, error));
+        if (!chunk.size)
+            return array_finish(array, error);
+        TRY(array->decoder->decode(array, workspace, &chunk, &tile, error));
+    }
+}
+
+// The length of a row must be known from the start, so a first part that does not declare it is read twice.
+static bool count_first_part(struct joined *joined, struct error *error)
+{
+    if (input_file_size(joined->files.names[0]) == UNKNOWN_SIZE)
+        return fail(error, "--stack must read this first input twice to count its rows; name a file first");
+    struct array *first = &joined->parts[0].open->array;
+    struct workspace workspace = {0};
+    bool counted = read_through(first, &workspace, error);
+    workspace_free(&workspace);
+    joined->model.shape.sizes[0] = first->schema.shape.sizes[0];
+    part_close(&joined->parts[0]);
+    return counted && part_open(joined, 0, error);
+}
+
+// A stacked table is a frame of its numeric columns, or of those that --columns picks.
+static bool pick_stacked_columns(struct joined *joined, struct error *error)
+{
+    struct array *first = &joined->parts[0].open->array;
+    const char *list = joined->files.options->columns;
+    first->options = joined->files.options;
+    bool picked = (!list || selection_parse(list, &first->schema, &first->selection, error)) &&
+                  array_select_numeric(first, error);
+    first->options = &joined->part_options;
+    TRY(picked);
+    if (!list && first->selection.count < joined->part_width)
+        log_note(joined->file, "its text columns are left out of the stack");
+    joined->part_width = first->selection.count;
+    TRY(joined->stacked_columns = allocate(joined->part_width, sizeof(uint64_t), error));
+    for (uint64_t i = 0; i < joined->part_width; i++)
+        joined->stacked_columns[i] = selection_position(&first->selection, i);
+    return true;
+}
+
+static bool survey(struct joined *joined, struct error *error)
+{
+    TRY(survey_part(joined, 0, 0, error));
+    joined->part_width = shape_columns(&joined->model.shape);
+    if (joined->files.stacks && joined->model.columns)
+        TRY(pick_stacked_columns(joined, error));
+    if (joined->files.stacks && shape_rows(&joined->model.shape) == UNKNOWN_SIZE)
+        TRY(count_first_part(joined, error));
+    unsigned threads = (unsigned)smaller(joined->part_options.threads, joined->files.most_open);
+    return parallel_for(threads, joined->files.count - 1, survey_later_part, joined, error);
+}
+
+static void settle_types(struct array *array)
+{
+    const struct joined *joined = array->state;
+    const struct schema *model = &joined->model;
+    array->schema.dtype = model->dtype;
+    for (uint64_t i = 0; array->schema.columns && i < model->shape.sizes[1]; i++)
+        array->schema.columns[i].dtype = model->columns[i].dtype;
+    bool has_floats = false;
+    for (uint64_t i = 0; joined->stacked_columns && i < joined->part_width; i++) {
+        has_floats |= dtype_is_float(model->columns[joined->stacked_columns[i]].dtype);
+        array->schema.dtype = has_floats ? DTYPE_F64 : DTYPE_I64;
+    }
+}
+
+static void settle_rows(struct array *array)
+{
+    struct joined *joined = array->state;
+    joined_count_rows(array);
+    size_t count = joined->files.count;
+    array->schema.shape.sizes[0] = joined->counted == count ? joined->parts[count].first_row : UNKNOWN_SIZE;
+}
+
+static bool describe_stack(struct array *array, struct error *error)
+{
+    struct joined *joined = array->state;
+    const struct shape *frame = &joined->model.shape;
+    if (frame->rank == MAX_AXES)
+        return fail(error, "a stack of it would have over %d axes; reshape it with --shape", MAX_AXES);
+    array->schema = (struct schema){.is_complex = joined->model.is_complex, .shape = {frame->rank + 1, {0}}};
+    memcpy(array->schema.shape.sizes + 1, frame->sizes, (size_t)frame->rank * sizeof *frame->sizes);
+    if (joined->stacked_columns)
+        array->schema.shape.sizes[2] = joined->part_width;
+    joined->stacks_rows = true;
+    for (size_t i = 0; i < joined->files.count; i++)
+        joined->parts[i].elements = shape_columns(&array->schema.shape);
+    return true;
+}
+
+static bool describe(struct array *array, struct error *error)
+{
+    struct joined *joined = array->state;
+    const struct array *first = &joined->parts[0].open->array;
+    array->file = joined->file;
+    array->name = joined->name;
+    array->format = first->format;
+    array->is_text = first->is_text;
+    snprintf(array->details, sizeof array->details, "%zu files, %s", joined->files.count,
+             joined->files.stacks ? "stacked" : "joined by rows");
+    TRY(joined->files.stacks ? describe_stack(array, error)
+                             : schema_copy(&joined->model, &array->schema, error));
+    array->schema.shape.rank += !array->schema.shape.rank;
+    settle_rows(array);
+    settle_types(array);
+
+    joined->is_grid = !joined->stacked_columns;
+    for (size_t i = 0; i < joined->files.count; i++) {
+        joined->is_grid &= joined->parts[i].can_seek;
+        if (__builtin_add_overflow(array->input_bytes, joined->parts[i].bytes, &array->input_bytes))
+            array->input_bytes = UNKNOWN_SIZE;
+    }
+    if (joined->is_grid)
+        array->decoder = &joined_grid_decoder;
+    else if (first->decoder->decode_on_gpu && !joined->stacked_columns)
+        array->decoder = &joined_gpu_stream_decoder;
+
+    array_select(array, (struct selection){shape_columns(&array->schema.shape), NULL});
+    if (joined->stacked_columns) // --columns has been applied
+        array->options = &joined->part_options;
+    const char *list = array->options->columns;
+    return !list || selection_parse(list, &array->schema, &array->selection, error);
+}
+
+bool joined_open(const struct joined_files *files, struct array *array, struct error *error)
+{
+    struct joined *joined = allocate(1, sizeof *joined, error);
+    TRY(joined);
+    *array = (struct array){.options = files->options, .decoder = &joined_stream_decoder, .state = joined};
+    *joined = (struct joined){
+        .files = *files,
+        .part_options = *files->options,
+        .parts =
+            allocate(files->count + 1, sizeof *joined->parts, error), // the last gives only the total of rows
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .changed = PTHREAD_COND_INITIALIZER,
+        .failed_part = SIZE_MAX,
+    };
+    joined->part_options.columns = NULL;
+    if (joined->parts && survey(joined, error) && describe(array, error))
+        return true;
+    array_close(array);
+    return fail_in(error, files->names[0]);
+}
+
+bool joined_reshape(struct array *array, const struct shape *shape, struct error *error)
+{
+    struct joined *joined = array->state;
+    uint64_t columns = shape_unknown_axis(shape) > 0 || !shape->rank ? 0 : shape_columns(shape);
+    for (size_t i = 0; i < joined->files.count; i++) {
+        uint64_t elements = joined->parts[i].elements;
+        if (!columns || (elements != UNKNOWN_SIZE && elements % columns) ||
+            (joined->stacked_columns && columns != joined->part_width))
+            return fail(error, "does not divide into rows of the shape %s; give --shape",
+                        shape_spell(shape).text) ||
+                   fail_in(error, joined->files.names[i]);
+    }
+    array->schema.shape = *shape;
+    joined->is_reshaped = true;
+    joined->stacks_rows = false;
+    joined->counted = 0;
+    settle_rows(array);
+    return true;
+}
+
+bool joined_finish(struct array *array, struct error *error)
+{
+    struct joined *joined = array->state;
+    // What is still open lay at the edge of a shard, or under a worker's last tile.
+    for (size_t i = 0; i < joined->files.count; i++)
+        if (joined->parts[i].state == PART_STARTED && joined->parts[i].open->array.seekable)
+            part_finish(array, i, error);
+    settle_rows(array);
+    settle_types(array);
+    *error = joined->failure;
+    return joined->failed_part == SIZE_MAX;
+}
+
+void joined_close(void *state)
+{
+    struct joined *joined = state;
+    for (size_t i = 0; joined->parts && i < joined->files.count; i++)
+        part_close(&joined->parts[i]);
+    for (struct hand *hand = joined->hands, *next; hand; hand = next) {
+        next = hand->next;
+        workspace_free(&hand->workspace);
+        free(hand);
+    }
+    schema_free(&joined->model);
+    free(joined->parts);
+    free(joined->file);
+    free(joined->name);
+    free(joined->stacked_columns);
+    free(joined);
+}
