@@ -1,0 +1,81 @@
+#include "cases.h"
+
+#include <stdlib.h>
+
+double *doubles(size_t count)
+{
+    double *values = calloc(count, sizeof *values);
+    cr_assert_not_null(values);
+    return values;
+}
+
+static double make_entry(enum matrix_kind kind, size_t i, size_t j, size_t columns, uint64_t *seed)
+{
+    double value = 2 * random_unit(seed) - 1;
+    switch (kind) {
+    case KIND_TIES:
+        return rint(0.6 * value);
+    case KIND_NEAR_TIES:
+        return copysign(1 + ldexp(random_below(seed, 4), -52 + (int)random_below(seed, 3) * 18), value);
+    case KIND_ZERO_PIVOTS:
+        return j % 37 == 0 || j + 1 == columns ? 0 * value : value;
+    case KIND_SUBNORMAL:
+        return ldexp(value, -1040);
+    case KIND_MANY_DECADES:
+        return ldexp(value, (int)random_below(seed, 1200) - 600);
+    case KIND_DOMINANT:
+        return i == j ? 2.0 * columns : value;
+    default:
+        return value;
+    }
+}
+
+double *make_matrix(size_t rows, size_t columns, enum matrix_kind kind)
+{
+    double *entries = doubles(rows * columns);
+    uint64_t seed = rows * KIND_COUNT + kind;
+    for (size_t at = 0; at < rows * columns; at++)
+        entries[at] = make_entry(kind, at / columns, at % columns, columns, &seed);
+    return entries;
+}
+
+struct gpu_lu *put_on_card(const double *entries, size_t n, size_t columns, size_t sides)
+{
+    struct error error;
+    bool no_room;
+    struct gpu_lu *lu = gpu_lu_create(n, sides, &no_room, &error);
+    if (no_room)
+        cr_skip_test("the card has no room for order %zu", n);
+    assert_ok(lu);
+    struct tile tile = {{false, 0, 0, n, columns}, DTYPE_F64, columns, entries, NULL, NULL};
+    assert_ok(gpu_lu_put_host_tile(lu, &tile, &error));
+    return lu;
+}
+
+double *get_from_card(struct gpu_lu *lu, size_t n)
+{
+    struct error error;
+    double *entries = doubles(n * n);
+    assert_ok(gpu_lu_get_rows(lu, 0, n, entries, &error));
+    return entries;
+}
+
+void factor_on_card(struct gpu_lu *lu, size_t n)
+{
+    struct error error;
+    double *diagonal = doubles(n);
+    int32_t *pivots = calloc(n, sizeof *pivots);
+    assert_ok(gpu_lu_factor(lu, (struct gpu_lu_progress){0}, pivots, diagonal, &error));
+    for (size_t k = 0; k < n; k++)
+        if (pivots[k] < (int32_t)k || pivots[k] >= (int32_t)n)
+            cr_assert_fail("pivot %zu is %d", k, pivots[k]);
+    free(pivots);
+    free(diagonal);
+}
+
+void assert_same_bits(const double *actual, const double *expected, size_t count, const char *what)
+{
+    for (size_t at = 0; at < count; at++)
+        if (double_bits(actual[at]) != double_bits(expected[at]))
+            cr_assert_fail("%s: entry %zu of %zu is %a, not %a", what, at, count, actual[at], expected[at]);
+}

@@ -1,0 +1,105 @@
+// Substitution and residuals against the order of common/lu_order.h.
+#include <stdlib.h>
+
+#include "cases.h"
+
+TestSuite(gpu_lu_solutions, .init = require_gpu);
+
+struct question {
+    size_t n, count;
+    bool transposed;
+    double scale;
+};
+
+static void plain_substitution(const double *factors, struct question question, double *x)
+{
+    size_t n = question.n, count = question.count;
+    for (int backward = 0; backward < 2; backward++) {
+        bool upper = backward != question.transposed;
+        for (size_t step = 0; step < n; step++) {
+            size_t i = backward ? n - 1 - step : step;
+            for (size_t earlier = 0; earlier < step; earlier++) {
+                size_t k = backward ? n - 1 - earlier : earlier;
+                double entry =
+                    factors[question.transposed ? k * n + i : i * n + k] * (upper ? question.scale : 1);
+                x[i * count] = fma(-entry, x[k * count], x[i * count]);
+            }
+            if (upper)
+                x[i * count] /= factors[i * n + i] * question.scale;
+        }
+    }
+}
+
+static void check_solution(struct gpu_lu *lu, const double *factors, struct question question)
+{
+    double *actual = make_matrix(question.n, question.count, KIND_RANDOM);
+    double *expected = make_matrix(question.n, question.count, KIND_RANDOM);
+    struct error error;
+    assert_ok(gpu_lu_solve(lu, question.transposed, question.scale, actual, question.count, &error));
+    for (size_t side = 0; side < question.count; side++)
+        plain_substitution(factors, question, expected + side);
+    assert_same_bits(actual, expected, question.n * question.count, "solution");
+    free(expected);
+    free(actual);
+}
+
+static void check_residual(struct gpu_lu *lu, const double *a, size_t n, size_t count)
+{
+    double *x = make_matrix(n, count, KIND_NEAR_TIES);
+    double *actual = make_matrix(n, count, KIND_RANDOM), *expected = make_matrix(n, count, KIND_RANDOM);
+    struct error error;
+    assert_ok(gpu_lu_residual(lu, x, actual, count, &error));
+    for (size_t at = 0; at < n * count; at++)
+        for (size_t k = 0; k < n; k++)
+            expected[at] = fma(-a[at / count * n + k], x[k * count + at % count], expected[at]);
+    assert_same_bits(actual, expected, n * count, "residual");
+    free(expected);
+    free(actual);
+    free(x);
+}
+
+static void check_order(size_t n, size_t most_sides)
+{
+    double *entries = make_matrix(n, n, KIND_RANDOM);
+    struct gpu_lu *lu = put_on_card(entries, n, n, most_sides);
+    factor_on_card(lu, n);
+    double *factors = get_from_card(lu, n);
+    static const size_t COUNTS[] = {1, 2, 8, 9, 32, 33, 100};
+    for (size_t i = 0; i < COUNT_OF(COUNTS) && COUNTS[i] <= most_sides; i++) {
+        check_solution(lu, factors, (struct question){n, COUNTS[i], false, 1});
+        check_residual(lu, entries, n, COUNTS[i]);
+    }
+    static const double SCALES[] = {1, 0x1p-3, 0x1p600};
+    for (size_t i = 0; i < 2 * COUNT_OF(SCALES); i++)
+        check_solution(lu, factors, (struct question){n, 1, i % 2, SCALES[i / 2]});
+    gpu_lu_free(lu);
+    free(factors);
+    free(entries);
+}
+
+Test(gpu_lu_solutions, orders_and_counts_around_every_boundary)
+{
+    static const size_t ORDERS[] = {1, 2, 32, 33, 63, 64, 65, 200};
+    for (size_t i = 0; i < COUNT_OF(ORDERS); i++)
+        check_order(ORDERS[i], 100);
+}
+
+Test(gpu_lu_solutions, many_bands)
+{
+    check_order(1500, 9);
+}
+
+// The kernel marks unknowns still to come with this NaN.
+Test(gpu_lu_solutions, no_value_makes_a_band_wait_for_ever)
+{
+    enum { N = 200 };
+    double *entries = make_matrix(N, N, KIND_RANDOM), sides[N];
+    struct gpu_lu *lu = put_on_card(entries, N, N, 0);
+    factor_on_card(lu, N);
+    memset(sides, 0xff, sizeof sides);
+    struct error error;
+    assert_ok(gpu_lu_solve(lu, false, 1, sides, 1, &error));
+    cr_assert(isnan(sides[0]) && isnan(sides[N - 1]));
+    gpu_lu_free(lu);
+    free(entries);
+}
