@@ -19,6 +19,9 @@ static double make_entry(enum matrix_kind kind, size_t column, size_t columns, u
         return random_below(seed, columns) < 3 ? value : 0;
     case MATRIX_ZERO_COLUMNS:
         return column == 0 || column == columns / 2 || column == columns - 1 ? -0.0 : value;
+    case MATRIX_NEAR_TIES:
+        return copysign(1 + ldexp((double)random_below(seed, 4), 18 * (int)random_below(seed, 3) - 52),
+                        value);
     default:
         return value;
     }
@@ -36,9 +39,14 @@ double *make_matrix(enum matrix_kind kind, size_t rows, size_t columns)
 
 void plain_factor(double *a, size_t n, int32_t *pivots)
 {
+    plain_factor_tall(a, n, n, pivots);
+}
+
+void plain_factor_tall(double *a, size_t rows, size_t n, int32_t *pivots)
+{
     for (size_t k = 0; k < n; k++) {
         size_t p = k;
-        for (size_t i = k; i < n; i++)
+        for (size_t i = k; i < rows; i++)
             if (fabs(a[i * n + k]) > fabs(a[p * n + k]))
                 p = i;
         pivots[k] = (int32_t)p;
@@ -47,7 +55,7 @@ void plain_factor(double *a, size_t n, int32_t *pivots)
             a[k * n + j] = a[p * n + j];
             a[p * n + j] = kept;
         }
-        for (size_t i = k + 1; i < n; i++) {
+        for (size_t i = k + 1; i < rows; i++) {
             if (a[k * n + k] != 0)
                 a[i * n + k] /= a[k * n + k];
             for (size_t j = k + 1; j < n; j++)

@@ -12,6 +12,7 @@ enum matrix_kind {
     MATRIX_SUBNORMAL,
     MATRIX_SPARSE,
     MATRIX_ZERO_COLUMNS, // the first, one in the middle and the last
+    MATRIX_NEAR_TIES,    // magnitudes differ only in their last bits
     MATRIX_KINDS
 };
 
@@ -19,5 +20,6 @@ enum matrix_kind {
 double *make_matrix(enum matrix_kind kind, size_t rows, size_t columns);
 
 void plain_factor(double *a, size_t n, int32_t *pivots);
+void plain_factor_tall(double *a, size_t rows, size_t n, int32_t *pivots);
 void plain_solve(const double *factors, size_t n, bool transposed, double scale, double *x, size_t sides);
 void plain_subtract_product(const double *a, size_t n, const double *x, double *b, size_t sides);

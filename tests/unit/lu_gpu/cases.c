@@ -9,36 +9,6 @@ double *doubles(size_t count)
     return values;
 }
 
-static double make_entry(enum matrix_kind kind, size_t i, size_t j, size_t columns, uint64_t *seed)
-{
-    double value = 2 * random_unit(seed) - 1;
-    switch (kind) {
-    case KIND_TIES:
-        return rint(0.6 * value);
-    case KIND_NEAR_TIES:
-        return copysign(1 + ldexp(random_below(seed, 4), -52 + (int)random_below(seed, 3) * 18), value);
-    case KIND_ZERO_PIVOTS:
-        return j % 37 == 0 || j + 1 == columns ? 0 * value : value;
-    case KIND_SUBNORMAL:
-        return ldexp(value, -1040);
-    case KIND_MANY_DECADES:
-        return ldexp(value, (int)random_below(seed, 1200) - 600);
-    case KIND_DOMINANT:
-        return i == j ? 2.0 * columns : value;
-    default:
-        return value;
-    }
-}
-
-double *make_matrix(size_t rows, size_t columns, enum matrix_kind kind)
-{
-    double *entries = doubles(rows * columns);
-    uint64_t seed = rows * KIND_COUNT + kind;
-    for (size_t at = 0; at < rows * columns; at++)
-        entries[at] = make_entry(kind, at / columns, at % columns, columns, &seed);
-    return entries;
-}
-
 struct gpu_lu *put_on_card(const double *entries, size_t n, size_t columns, size_t sides)
 {
     struct error error;

@@ -43,7 +43,7 @@ Test(gpu_lu_entries, tiles_of_every_type_and_order)
 
 Test(gpu_lu_entries, survey_and_norms)
 {
-    double *entries = make_matrix(N, N, KIND_RANDOM), largest = 0;
+    double *entries = make_matrix(MATRIX_RANDOM, N, N), largest = 0;
     double sums[2][N] = {0}, probes[2][N] = {0};
     for (size_t at = 0; at < N * N; at++) {
         largest = fmax(largest, fabs(entries[at] *= 0x1p-20));

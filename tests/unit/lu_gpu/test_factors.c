@@ -43,31 +43,6 @@ static void take_path(struct gpu_lu *lu, const struct path *path)
     plan->panel_width = path->panel_width;
 }
 
-static void plain_loop(double *a, size_t rows, size_t columns, int32_t *pivots)
-{
-    for (size_t k = 0; k < columns; k++) {
-        size_t p = k;
-        for (size_t i = k; i < rows; i++)
-            if (fabs(a[i * columns + k]) > fabs(a[p * columns + k]))
-                p = i;
-        pivots[k] = p;
-        double *top = a + k * columns;
-        for (size_t j = 0; j < columns; j++) {
-            double kept = top[j];
-            top[j] = a[p * columns + j];
-            a[p * columns + j] = kept;
-        }
-        for (double *row = top + columns; row < a + rows * columns; row += columns) {
-            if (top[k] != 0)
-                row[k] /= top[k];
-            for (size_t j = k + 1; j < columns; j++)
-                row[j] = fma(-row[k], top[j], row[j]);
-        }
-    }
-    for (size_t at = 0; at < rows * columns; at++)
-        a[at] += 0.0;
-}
-
 // An n by n matrix with zeros after its first columns, which keeps the plain loop quick when n is large.
 struct example {
     size_t n, columns;
@@ -105,9 +80,11 @@ static void check_path(const struct example *example, const struct path *path, c
 
 static void check(size_t n, size_t columns, enum matrix_kind kind, size_t paths)
 {
-    struct example example = {n, columns, make_matrix(n, columns, kind), make_matrix(n, columns, kind),
+    struct example example = {n, columns, make_matrix(kind, n, columns), make_matrix(kind, n, columns),
                               calloc(columns, sizeof(int32_t))};
-    plain_loop(example.factors, n, columns, example.pivots);
+    plain_factor_tall(example.factors, n, columns, example.pivots);
+    for (size_t at = 0; at < n * columns; at++)
+        example.factors[at] += 0.0;
     for (const struct path *path = PATHS; path < PATHS + paths; path++) {
         char what[100];
         snprintf(what, sizeof what, "order %zu, kind %d, %s", n, kind, path->name);
@@ -120,34 +97,35 @@ static void check(size_t n, size_t columns, enum matrix_kind kind, size_t paths)
 
 Test(gpu_lu_factors, every_kind_of_matrix_on_every_path)
 {
-    for (int kind = 0; kind < KIND_COUNT; kind++)
-        check(kind == KIND_SUBNORMAL ? 161 : 290, kind == KIND_SUBNORMAL ? 161 : 290, kind, COUNT_OF(PATHS));
+    for (int kind = 0; kind < MATRIX_KINDS; kind++)
+        check(kind == MATRIX_SUBNORMAL ? 161 : 290, kind == MATRIX_SUBNORMAL ? 161 : 290, kind,
+              COUNT_OF(PATHS));
 }
 
 Test(gpu_lu_factors, orders_around_every_boundary)
 {
     static const size_t ORDERS[] = {1, 2, 3, 31, 32, 33, 64, 127, 128, 129, 256, 257, 513, 700};
     for (size_t i = 0; i < COUNT_OF(ORDERS); i++)
-        check(ORDERS[i], ORDERS[i], KIND_RANDOM, COUNT_OF(PATHS));
+        check(ORDERS[i], ORDERS[i], MATRIX_RANDOM, COUNT_OF(PATHS));
 }
 
 // Small enough for compute-sanitizer's racecheck.
 Test(gpu_lu_factors, two_blocks_on_every_path)
 {
-    check(161, 161, KIND_TIES, COUNT_OF(PATHS));
+    check(161, 161, MATRIX_TIES, COUNT_OF(PATHS));
 }
 
 Test(gpu_lu_factors, panels_across_many_thread_blocks)
 {
-    check(2100, 290, KIND_RANDOM, COUNT_OF(PATHS));
-    check(4200, 70, KIND_TIES, COUNT_OF(PATHS));
-    check(4200, 70, KIND_NEAR_TIES, COUNT_OF(PATHS));
+    check(2100, 290, MATRIX_RANDOM, COUNT_OF(PATHS));
+    check(4200, 70, MATRIX_TIES, COUNT_OF(PATHS));
+    check(4200, 70, MATRIX_NEAR_TIES, COUNT_OF(PATHS));
 }
 
 Test(gpu_lu_factors, panels_that_outgrow_each_kernel)
 {
     for (size_t n = 2049; n <= 32769; n = 2 * n - 1)
-        check(n, 140, n % 3 ? KIND_RANDOM : KIND_TIES, 1);
+        check(n, 140, n % 3 ? MATRIX_RANDOM : MATRIX_TIES, 1);
 }
 
 Test(gpu_lu_factors, tensor_cores_equal_the_fma_kernel)
@@ -157,9 +135,9 @@ Test(gpu_lu_factors, tensor_cores_equal_the_fma_kernel)
     bool agree;
     assert_ok(gpu_lu_check_tensor_cores(&agree, &error));
     cr_assert(agree || gpu_start(&error)->capability != 90);
-    static const enum matrix_kind KINDS[] = {KIND_RANDOM, KIND_SUBNORMAL};
+    static const enum matrix_kind KINDS[] = {MATRIX_RANDOM, MATRIX_SUBNORMAL};
     for (size_t kind = 0; kind < COUNT_OF(KINDS); kind++) {
-        double *entries = make_matrix(N, N, KINDS[kind]), *factors[2];
+        double *entries = make_matrix(KINDS[kind], N, N), *factors[2];
         for (int path = 0; path < 2; path++) {
             struct gpu_lu *lu = put_on_card(entries, N, N, 0);
             take_path(lu, &PATHS[path]);
@@ -177,9 +155,9 @@ Test(gpu_lu_factors, tensor_cores_equal_the_fma_kernel)
 Test(gpu_lu_factors, overflow_is_found_and_pivots_stay_in_range)
 {
     enum { N = 290 };
-    double *entries = make_matrix(N, N, KIND_RANDOM);
+    double *entries = make_matrix(MATRIX_RANDOM, N, N);
     for (size_t at = 0; at < N * N; at++)
-        entries[at] *= 0x1p1023;
+        entries[at] = ldexp(entries[at], 1024);
     for (size_t path = 0; path < COUNT_OF(PATHS); path++) {
         struct gpu_lu *lu = put_on_card(entries, N, N, 0);
         take_path(lu, &PATHS[path]);

@@ -11,33 +11,13 @@ struct question {
     double scale;
 };
 
-static void plain_substitution(const double *factors, struct question question, double *x)
-{
-    size_t n = question.n, count = question.count;
-    for (int backward = 0; backward < 2; backward++) {
-        bool upper = backward != question.transposed;
-        for (size_t step = 0; step < n; step++) {
-            size_t i = backward ? n - 1 - step : step;
-            for (size_t earlier = 0; earlier < step; earlier++) {
-                size_t k = backward ? n - 1 - earlier : earlier;
-                double entry =
-                    factors[question.transposed ? k * n + i : i * n + k] * (upper ? question.scale : 1);
-                x[i * count] = fma(-entry, x[k * count], x[i * count]);
-            }
-            if (upper)
-                x[i * count] /= factors[i * n + i] * question.scale;
-        }
-    }
-}
-
 static void check_solution(struct gpu_lu *lu, const double *factors, struct question question)
 {
-    double *actual = make_matrix(question.n, question.count, KIND_RANDOM);
-    double *expected = make_matrix(question.n, question.count, KIND_RANDOM);
+    double *actual = make_matrix(MATRIX_RANDOM, question.n, question.count);
+    double *expected = make_matrix(MATRIX_RANDOM, question.n, question.count);
     struct error error;
     assert_ok(gpu_lu_solve(lu, question.transposed, question.scale, actual, question.count, &error));
-    for (size_t side = 0; side < question.count; side++)
-        plain_substitution(factors, question, expected + side);
+    plain_solve(factors, question.n, question.transposed, question.scale, expected, question.count);
     assert_same_bits(actual, expected, question.n * question.count, "solution");
     free(expected);
     free(actual);
@@ -45,13 +25,11 @@ static void check_solution(struct gpu_lu *lu, const double *factors, struct ques
 
 static void check_residual(struct gpu_lu *lu, const double *a, size_t n, size_t count)
 {
-    double *x = make_matrix(n, count, KIND_NEAR_TIES);
-    double *actual = make_matrix(n, count, KIND_RANDOM), *expected = make_matrix(n, count, KIND_RANDOM);
+    double *x = make_matrix(MATRIX_NEAR_TIES, n, count);
+    double *actual = make_matrix(MATRIX_RANDOM, n, count), *expected = make_matrix(MATRIX_RANDOM, n, count);
     struct error error;
     assert_ok(gpu_lu_residual(lu, x, actual, count, &error));
-    for (size_t at = 0; at < n * count; at++)
-        for (size_t k = 0; k < n; k++)
-            expected[at] = fma(-a[at / count * n + k], x[k * count + at % count], expected[at]);
+    plain_subtract_product(a, n, x, expected, count);
     assert_same_bits(actual, expected, n * count, "residual");
     free(expected);
     free(actual);
@@ -60,7 +38,7 @@ static void check_residual(struct gpu_lu *lu, const double *a, size_t n, size_t 
 
 static void check_order(size_t n, size_t most_sides)
 {
-    double *entries = make_matrix(n, n, KIND_RANDOM);
+    double *entries = make_matrix(MATRIX_RANDOM, n, n);
     struct gpu_lu *lu = put_on_card(entries, n, n, most_sides);
     factor_on_card(lu, n);
     double *factors = get_from_card(lu, n);
@@ -93,7 +71,7 @@ Test(gpu_lu_solutions, many_bands)
 Test(gpu_lu_solutions, no_value_makes_a_band_wait_for_ever)
 {
     enum { N = 200 };
-    double *entries = make_matrix(N, N, KIND_RANDOM), sides[N];
+    double *entries = make_matrix(MATRIX_RANDOM, N, N), sides[N];
     struct gpu_lu *lu = put_on_card(entries, N, N, 0);
     factor_on_card(lu, N);
     memset(sides, 0xff, sizeof sides);
