@@ -95,7 +95,8 @@ static bool can_stream(const struct array *array, const struct dense *dense)
 {
     const struct dense_layout *layout = &dense->storage.layout;
     if (dense->storage.arrangement == ARRANGED_BY_ROWS)
-        return dense->line_bytes <= LONGEST_STREAMED_LINE || !(array->selection.positions || layout->fields);
+        return dense->line_bytes <= LONGEST_STREAMED_LINE || source_can_read_at(array->source) ||
+               !(array->selection.positions || layout->fields);
     return dense->storage.arrangement == ARRANGED_BY_COLUMNS && layout->shape.rank == 2 &&
            !array->selection.positions && !array->tiling.wants_row_order && !array->tiling.wants_whole_rows;
 }
@@ -186,6 +187,9 @@ static bool dense_frame(struct array *array, struct workspace *workspace, struct
     if (array->seekable)
         return true;
 
+    uint64_t skipped;
+    if (source_can_read_at(array->source)) // left to dense_decode()
+        return source_skip(array->source, chunk->size, &skipped, error);
     struct span taken;
     TRY(source_take(array->source, chunk->size, &workspace->bytes, &taken, error));
     chunk->bytes = taken.data;
@@ -238,8 +242,16 @@ static bool dense_decode(struct array *array, struct workspace *workspace, const
     const struct region *region = &chunk->region;
     if (array->seekable)
         return dense_fetch(array, workspace, *region, tile, error);
-    uint64_t origin = stored_offset(array->state, region->first_line, region->first_offset);
-    return make_tile(array, (struct dense_window){chunk->bytes, origin}, *region, workspace, tile, error);
+    const struct dense *dense = array->state;
+    struct dense_window window = {chunk->bytes,
+                                  stored_offset(dense, region->first_line, region->first_offset)};
+    if (source_can_read_at(array->source)) {
+        TRY(buffer_reserve(&workspace->bytes, chunk->size, 1, error));
+        window.bytes = workspace->bytes.data;
+        TRY(source_read_at(array->source, dense->start + window.origin, workspace->bytes.data, chunk->size,
+                           error));
+    }
+    return make_tile(array, window, *region, workspace, tile, error);
 }
 
 static bool dense_finish(struct array *array, struct error *error)

@@ -29,6 +29,7 @@ struct source {
 
     const struct producer *producer; // NULL if all the bytes are in memory
     void *state;
+    uint64_t produced;
     bool ended;
 
     int descriptor;
@@ -96,7 +97,7 @@ static struct source *new_source(struct error *error)
 
 static bool open_file(struct source *source, const char *path, struct error *error)
 {
-    static const struct producer descriptor_producer = {read_descriptor, NULL};
+    static const struct producer descriptor_producer = {.read = read_descriptor};
     source->descriptor = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
     if (source->descriptor < 0 || fstat(source->descriptor, &source->opened_as))
         return fail(error, "cannot open: %s; check the name", strerror(errno));
@@ -215,12 +216,29 @@ static struct span consume_ahead(struct source *source, uint64_t size)
     return bytes;
 }
 
+bool source_can_read_at(const struct source *source)
+{
+    return source->producer && source->producer->read_at;
+}
+
+bool source_read_at(const struct source *source, uint64_t position, void *into, size_t size,
+                    struct error *error)
+{
+    return source->producer->read_at(source->state, position, into, size, error);
+}
+
 // Fills into[*filled … size), or as much as there is.
 static bool produce(struct source *source, char *into, size_t size, size_t *filled, struct error *error)
 {
     while (*filled < size && source->producer && !source->ended) {
         size_t got = 0;
-        TRY(source->producer->read(source->state, into + *filled, size - *filled, &got, error));
+        if (source_can_read_at(source)) {
+            got = smaller(size - *filled, source->size - source->produced);
+            TRY(!got || source_read_at(source, source->produced, into + *filled, got, error));
+        } else {
+            TRY(source->producer->read(source->state, into + *filled, size - *filled, &got, error));
+        }
+        source->produced += got;
         source->ended = !got;
         *filled += got;
     }
@@ -268,6 +286,11 @@ bool source_take(struct source *source, size_t size, struct buffer *buffer, stru
 bool source_skip(struct source *source, uint64_t size, uint64_t *skipped, struct error *error)
 {
     *skipped = consume_ahead(source, size).size;
+    if (source_can_read_at(source) && *skipped < size) {
+        uint64_t unmade = smaller(size - *skipped, source_remaining(source));
+        source->produced = source->position += unmade;
+        *skipped += unmade;
+    }
     while (*skipped < size) {
         struct span bytes;
         TRY(source_peek(source, smaller(size - *skipped, COPY_BYTES), &bytes, error));

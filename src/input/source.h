@@ -10,6 +10,9 @@ struct producer {
     // Gives at least one byte, or none at the end. Calls come one at a time, from any thread.
     bool (*read)(void *state, void *into, size_t capacity, size_t *got, struct error *error);
     void (*close)(void *state);
+
+    // In place of `read`, for bytes of a known size of which any stretch can be made, side by side.
+    bool (*read_at)(void *state, uint64_t position, void *into, size_t size, struct error *error);
 };
 
 struct source;
@@ -53,6 +56,11 @@ bool source_skip(struct source *source, uint64_t size, uint64_t *skipped, struct
 // been read since source_checksum_stream().
 uint32_t source_fingerprint(const struct source *source);
 void source_checksum_stream(struct source *source);
+
+// Only if the producer has read_at. Skipping such bytes costs nothing, and they can be read afterwards.
+bool source_can_read_at(const struct source *source);
+bool source_read_at(const struct source *source, uint64_t position, void *into, size_t size,
+                    struct error *error);
 
 // Fails if a file was cut or written since it was opened. A cut mapping reads as zeros until this is asked.
 bool source_check_unchanged(const struct source *source, struct error *error);
