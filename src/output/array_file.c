@@ -47,8 +47,10 @@ static void write_npy_header(const struct array_data *array, FILE *out)
 static void write_mtx_header(const struct array_data *array, FILE *out)
 {
     fprintf(out, "%%%%MatrixMarket matrix array %s general\n%" PRIu64 " %" PRIu64 "\n",
-            array->dtype == DTYPE_F64 ? "real" : "integer", shape_rows(&array->shape),
-            shape_columns(&array->shape));
+            array->dtype == DTYPE_F64   ? "real"
+            : array->dtype == DTYPE_U64 ? "unsigned-integer"
+                                        : "integer",
+            shape_rows(&array->shape), shape_columns(&array->shape));
 }
 
 static const struct array_format formats[] = {
