@@ -32,7 +32,14 @@ core_dependency = declare_dependency(link_with: core, include_directories: inclu
 arrstat = executable('arrstat', 'src/main.c', dependencies: core_dependency,
                      link_args: ['-static-libstdc++', '-static-libgcc'], install: true)
 
+module_targets = []
+foreach name, parts : modules
+  module_targets += shared_module('arrstat-' + name, parts[0], dependencies: parts[1], name_prefix: '',
+                                  include_directories: includes, install: true, install_dir: module_dir)
+endforeach
+
 subdir('man')
 subdir('tests')
 
 summary('GPU engine', nvcc.found() ? 'yes' : 'no: built without nvcc, so only the CPU engine')
+summary('HDF5 and NetCDF-4', hdf5.found() ? 'yes' : 'no: built without libhdf5')

@@ -99,5 +99,6 @@ void print_command_help(const struct command *command)
 
 void print_version(void)
 {
-    printf("arrstat " ARRSTAT_VERSION "\nGPU: " ARRSTAT_GPU "\nCPU: %s\n", isa_name(isa_current()));
+    printf("arrstat " ARRSTAT_VERSION "\nGPU: " ARRSTAT_GPU "\nCPU: %s\nHDF5: %s\n", isa_name(isa_current()),
+           ARRSTAT_HDF5 ? "yes" : "no");
 }

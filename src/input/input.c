@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "input/formats/format.h"
+#include "input/formats/module.h"
 #include "input/formats/scan.h"
 
 static bool stat_file(const char *path, struct stat *status)
@@ -93,13 +94,21 @@ static bool find_format(struct input *input, struct error *error)
     return !input->format->refusal || fail(error, "%s", input->format->refusal);
 }
 
-bool input_add_member(struct input *input, struct span name, uint64_t key, struct error *error)
+bool input_add_member(struct input *input, struct span name, const void *entry, struct error *error)
 {
     TRY(buffer_reserve(&input->members, input->count + 1, sizeof(struct member), error));
     struct member *member = (struct member *)input->members.data + input->count;
-    *member = (struct member){copy_text(name.data, name.size, error), key};
+    *member = (struct member){copy_text(name.data, name.size, error), entry};
     TRY(member->name);
     input->count++;
+    return true;
+}
+
+bool input_replace_source(struct input *input, struct array *array, struct source *source)
+{
+    TRY(source);
+    input->source = array->source;
+    array->source = source;
     return true;
 }
 
@@ -160,6 +169,7 @@ static bool open_input(struct input *input, const char *argument, struct error *
     const char *pattern = NULL;
     TRY(split_argument(input, argument, &pattern, error) && find_format(input, error));
     input->reader = input->format->reader;
+    TRY(input->reader || module_load(input->format->module, &input->reader, error));
     if (input->reader->list)
         return list_members(input, pattern, error);
     input->count = 1;

@@ -16,6 +16,31 @@
 
 #define UTF16_REFUSAL "UTF-16 text is not read; convert it with: iconv -f UTF-16 -t UTF-8"
 
+// A ZIP archive whose first member is a .npy file.
+static bool is_npz(struct span head)
+{
+    enum { NAME_SIZE_AT = 26, NAME_AT = 30 };
+    if (head.size < NAME_AT || !span_starts_with(head, "PK\3\4"))
+        return false;
+    struct span name = {head.data + NAME_AT, load_unsigned(head.data + NAME_SIZE_AT, 2, false)};
+    return name.size <= head.size - NAME_AT && name_has_extension(name, ".npy ");
+}
+
+// A frame, or the skippable one that pzstd puts first.
+static bool is_zstd(struct span head)
+{
+    return span_starts_with(head, "\x28\xb5\x2f\xfd") || span_starts_with(head, "\x50\x2a\x4d\x18");
+}
+
+// A user block of 512, 1024, … bytes may come first, as in MATLAB's files.
+static bool is_hdf5(struct span head)
+{
+    for (size_t at = 0; at < head.size; at = larger(2 * at, 512))
+        if (span_starts_with((struct span){head.data + at, head.size - at}, "\x89HDF\r\n\x1a\n"))
+            return true;
+    return false;
+}
+
 // The magic number, then a count of records, then the list of dimensions or its absence.
 static bool is_classic_netcdf(struct span head)
 {
@@ -35,6 +60,14 @@ static const struct format formats[] = {
     {"csv", ".csv .tsv .txt .xyz ", .reader = &csv_reader},
     {"raw", ".bin .raw ", .reader = &raw_reader},
     {"npy", ".npy ", BYTES("\x93NUMPY"), .reader = &npy_reader},
+    {"npz", ".npz ", .probe = is_npz, .module = "npz"},
+    {"safetensors", ".safetensors ", .probe = safetensors_probe, .reader = &safetensors_reader},
+    {"mtx", ".mtx ", .probe = mtx_probe, .reader = &mtx_reader},
+    {"ply", ".ply ", .probe = ply_probe, .reader = &ply_reader},
+    {"pcd", ".pcd ", .probe = pcd_probe, .reader = &pcd_reader},
+    {"gzip", ".gz ", BYTES("\x1f\x8b\x08"), .unpack = gzip_unpack},
+    {"zstd", ".zst .zstd ", .probe = is_zstd, .unpack = zstd_unpack},
+    {"hdf5", ".h5 .hdf5 .he5 .nc .nc4 ", .probe = is_hdf5, .module = "hdf5"},
 
     {"parquet", ".parquet ", BYTES("PAR1"),
      .refusal = "Parquet is not read; convert it with: duckdb -c \"COPY 'in.parquet' TO 'out.csv'\""},

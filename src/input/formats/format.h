@@ -6,7 +6,7 @@
 // One of a file's named arrays.
 struct member {
     char *name;
-    uint64_t key; // the reader's way to find it again
+    const void *entry; // the reader's
 };
 
 struct reader {
@@ -29,6 +29,7 @@ struct format {
 
     // One of these is set.
     const struct reader *reader;
+    const char *module; // a reader whose library is slow to load: see module.h
     struct source *(*unpack)(struct source *packed, struct error *error); // borrows `packed`
     const char *refusal;                                                  // what it is, and how to convert it
 };
@@ -45,4 +46,9 @@ bool name_has_extension(struct span name, const char *extensions);
 const struct format *format_of_name(struct span name);
 bool format_parse(const char *name, const struct format **format, struct error *error);
 
-bool input_add_member(struct input *input, struct span name, uint64_t key, struct error *error);
+// For readers.
+bool input_add_member(struct input *input, struct span name, const void *entry, struct error *error);
+
+// Makes the array read from `source`, and keeps the source it had open for as long as the input. False if
+// `source` is NULL.
+bool input_replace_source(struct input *input, struct array *array, struct source *source);

@@ -1,1 +1,22 @@
-sources += files('csv.c', 'format.c', 'npy.c', 'raw.c', 'record.c')
+hdf5 = dependency('hdf5', language: 'c', required: get_option('hdf5'))
+isal = dependency('libisal')
+lzf = dependency('liblzf')
+
+sources += files('csv.c', 'format.c', 'gzip.c', 'header.c', 'module.c', 'mtx.c', 'mtx_entries.c', 'mtx_place.c',
+                 'npy.c', 'pcd.c', 'ply.c', 'points.c', 'raw.c', 'record.c', 'safetensors.c', 'zstd.c')
+
+# Readers whose libraries are slow to load: see module.h.
+modules = {'npz': [files('npz.c', 'npz_checksum.c'), [dependency('libzip'), dependency('zlib'), isal]]}
+if hdf5.found()
+  modules += {'hdf5': [files('hdf5.c', 'hdf5_slabs.c', 'hdf5_types.c', 'netcdf.c'), [hdf5, isal, lzf]]}
+endif
+module_dir = get_option('libdir') / 'arrstat'
+
+# A relative path, so that an installed tree can be moved.
+modules_from_bindir = run_command('realpath', '-ms', '--relative-to', get_option('prefix') / get_option('bindir'),
+                                  get_option('prefix') / module_dir, check: true).stdout().strip()
+libraries += [isal, lzf, dependency('libzstd'), declare_dependency(
+  dependencies: cc.find_library('dl', required: false),
+  compile_args: ['-DARRSTAT_HDF5=@0@'.format(hdf5.found().to_int()),
+                 '-DMODULES_FROM_BINDIR="@0@"'.format(modules_from_bindir)],
+  link_args: '-Wl,--dynamic-list=' + meson.current_source_dir() / 'exports.list')]

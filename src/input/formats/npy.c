@@ -62,7 +62,7 @@ static bool parse_shape(struct parser *parser, struct shape *shape)
 }
 
 // A type such as '<f8' is one unnamed field, or two if it is complex, or none if it is padding.
-static bool parse_simple_type(struct parser *parser, struct record *type)
+static bool parse_simple_type(struct parser *parser, struct record_type *type)
 {
     struct span code;
     TRY(parse_string(parser, &code));
@@ -109,10 +109,11 @@ static char *decode_name(const struct parser *parser, struct span spelled)
     return name;
 }
 
-static bool parse_type(struct parser *parser, int depth, struct record *type);
+static bool parse_type(struct parser *parser, int depth, struct record_type *type);
 
 // (name, type) or (name, type, shape), where the name may be (title, name).
-static bool parse_field(struct parser *parser, int depth, struct record *part, struct record *record)
+static bool parse_field(struct parser *parser, int depth, struct record_type *part,
+                        struct record_type *record)
 {
     struct span spelled;
     TRY(expect(parser, "("));
@@ -134,14 +135,14 @@ static bool parse_field(struct parser *parser, int depth, struct record *part, s
     return added;
 }
 
-static bool parse_type(struct parser *parser, int depth, struct record *type)
+static bool parse_type(struct parser *parser, int depth, struct record_type *type)
 {
     if (!scan_token(&parser->rest, "["))
         return parse_simple_type(parser, type);
     if (depth == MAX_NESTING)
         return fail(parser->error, "its fields nest over %d deep; flatten the type", MAX_NESTING);
     while (!scan_token(&parser->rest, "]")) {
-        struct record part = {0};
+        struct record_type part = {0};
         bool parsed = parse_field(parser, depth + 1, &part, type);
         record_free(&part);
         TRY(parsed && end_item(parser, "]"));
@@ -150,7 +151,7 @@ static bool parse_type(struct parser *parser, int depth, struct record *type)
 }
 
 struct header {
-    struct record type;
+    struct record_type type;
     bool is_structured;
     struct dense_layout layout;
 };

@@ -24,7 +24,7 @@ static bool fail_as_too_large(struct error *error)
                 MAX_RECORD_BYTES / MIB);
 }
 
-bool record_pad(struct record *record, uint64_t size, struct error *error)
+bool record_pad(struct record_type *record, uint64_t size, struct error *error)
 {
     if (size > MAX_RECORD_BYTES - record->size)
         return fail_as_too_large(error);
@@ -33,7 +33,7 @@ bool record_pad(struct record *record, uint64_t size, struct error *error)
 }
 
 // Joins the pieces into the field's name.
-static bool append_field(struct record *record, struct record_field field, const struct span pieces[3],
+static bool append_field(struct record_type *record, struct record_field field, const struct span pieces[3],
                          struct error *error)
 {
     size_t size = pieces[0].size + pieces[1].size + pieces[2].size;
@@ -52,15 +52,15 @@ static bool append_field(struct record *record, struct record_field field, const
     return true;
 }
 
-bool record_add(struct record *record, struct record_field field, struct span name, struct error *error)
+bool record_add(struct record_type *record, struct record_field field, struct span name, struct error *error)
 {
     field.offset = record->size;
     TRY(record_pad(record, field.is_text ? field.text_size : dtype_size(field.dtype), error));
     return append_field(record, field, (struct span[3]){name}, error);
 }
 
-bool record_add_part(struct record *record, const struct record *part, struct span name, uint64_t count,
-                     struct error *error)
+bool record_add_part(struct record_type *record, const struct record_type *part, struct span name,
+                     uint64_t count, struct error *error)
 {
     size_t start = record->size;
     if (count > MAX_RECORD_BYTES)
@@ -79,7 +79,7 @@ bool record_add_part(struct record *record, const struct record *part, struct sp
     return true;
 }
 
-bool record_open(const struct record *record, struct dense_layout layout, struct array *array,
+bool record_open(const struct record_type *record, struct dense_layout layout, struct array *array,
                  struct error *error)
 {
     if (!record->count || !record->size)
@@ -90,10 +90,10 @@ bool record_open(const struct record *record, struct dense_layout layout, struct
     return dense_open(array, &layout, error);
 }
 
-void record_free(struct record *record)
+void record_free(struct record_type *record)
 {
     for (size_t i = 0; i < record->count; i++)
         free((char *)record->fields[i].name.data);
     buffer_free(&record->storage);
-    *record = (struct record){0};
+    *record = (struct record_type){0};
 }

@@ -4,7 +4,7 @@
 #include "input/dense.h"
 
 // All zeros is a record of no fields.
-struct record {
+struct record_type {
     struct buffer storage;
     struct record_field *fields; // their names are NUL-terminated, and the record's own
     size_t count;
@@ -16,14 +16,14 @@ struct record {
 bool dtype_of_kind(char kind, uint64_t size, enum dtype *dtype);
 
 // `field`'s own name and offset are ignored.
-bool record_add(struct record *record, struct record_field field, struct span name, struct error *error);
-bool record_pad(struct record *record, uint64_t size, struct error *error);
+bool record_add(struct record_type *record, struct record_field field, struct span name, struct error *error);
+bool record_pad(struct record_type *record, uint64_t size, struct error *error);
 
 // Appends `count` copies of `part`, as name, name.field, name[2] or name[2].field.
-bool record_add_part(struct record *record, const struct record *part, struct span name, uint64_t count,
-                     struct error *error);
+bool record_add_part(struct record_type *record, const struct record_type *part, struct span name,
+                     uint64_t count, struct error *error);
 
 // dense_open(), with the record's fields added to `layout`.
-bool record_open(const struct record *record, struct dense_layout layout, struct array *array,
+bool record_open(const struct record_type *record, struct dense_layout layout, struct array *array,
                  struct error *error);
-void record_free(struct record *record);
+void record_free(struct record_type *record);

@@ -41,6 +41,19 @@ static inline struct span scan_word(struct span *rest)
     return scan_bytes(rest, size);
 }
 
+// With its line feed, if it has one.
+static inline struct span scan_line(struct span *rest)
+{
+    const char *end = memchr(rest->data, '\n', rest->size);
+    return scan_bytes(rest, end ? (size_t)(end - rest->data) + 1 : rest->size);
+}
+
+static inline bool is_all_blank(struct span text)
+{
+    scan_blanks(&text);
+    return !text.size;
+}
+
 // Takes `token` if it comes next, after any blanks.
 static inline bool scan_token(struct span *rest, const char *token)
 {
@@ -58,6 +71,12 @@ static inline bool scan_count(struct span *rest, uint64_t *count)
         *count = *count * 10 + (unsigned)(rest->data[size] - '0');
     }
     return scan_bytes(rest, size).size && *count <= INT64_MAX;
+}
+
+// As scan_count(), for a count that is a word of its own.
+static inline bool scan_count_word(struct span *rest, uint64_t *count)
+{
+    return scan_count(rest, count) && (!rest->size || is_blank(*rest->data));
 }
 
 // An unsigned integer of up to 8 bytes, at any alignment.

@@ -1,0 +1,280 @@
+// HDF5 and NetCDF-4. The library sees only the file's bytes in memory, and a contiguous dataset is read in
+// place.
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "input/formats/hdf5_library.h"
+#include "input/formats/module.h"
+#include "input/formats/scan.h"
+
+struct container {
+    struct span bytes;
+    hid_t file;
+    hid_t access; // follows no link into another file
+    bool met_external_link;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+void hdf5_lock(void)
+{
+    pthread_mutex_lock(&lock);
+    H5dont_atexit();
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL); // a setting of each thread
+}
+
+void hdf5_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+static herr_t keep_innermost_cause(unsigned depth, const H5E_error2_t *cause, void *error)
+{
+    if (!depth)
+        error_set(error, 0, "HDF5 cannot read it (%s); if it is truncated or damaged, copy or write it again",
+                  cause->desc);
+    return 0;
+}
+
+bool hdf5_fail(struct error *error)
+{
+    error_set(error, 0, "HDF5 cannot read it; copy or write it again");
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost_cause, error);
+    return false;
+}
+
+void hdf5_release(const hid_t *handle)
+{
+    if (*handle > 0)
+        H5Idec_ref(*handle);
+}
+
+// These make the library's every "copy" of the file image the mapping itself.
+static void *lend_image(size_t size, H5FD_file_image_op_t operation, void *image)
+{
+    (void)size, (void)operation;
+    return image;
+}
+
+static void *skip_copy(void *to, const void *from, size_t size, H5FD_file_image_op_t operation, void *image)
+{
+    (void)from, (void)size, (void)operation, (void)image;
+    return to;
+}
+
+static herr_t keep_image(void *block, H5FD_file_image_op_t operation, void *image)
+{
+    (void)block, (void)operation, (void)image;
+    return 0;
+}
+
+static void *share_pointer(void *image)
+{
+    return image;
+}
+
+static herr_t forget_pointer(void *image)
+{
+    (void)image;
+    return 0;
+}
+
+static herr_t refuse_external_link(const char *file, const char *group, const char *other_file,
+                                   const char *object, unsigned *flags, hid_t access, void *container)
+{
+    (void)file, (void)group, (void)other_file, (void)object, (void)flags, (void)access;
+    ((struct container *)container)->met_external_link = true;
+    return -1;
+}
+
+static bool open_container(struct container *container, struct error *error)
+{
+    void *image = (void *)container->bytes.data;
+    H5FD_file_image_callbacks_t callbacks = {lend_image,    skip_copy,      NULL, keep_image,
+                                             share_pointer, forget_pointer, image};
+    // An image needs a name that is its own, and that no file can have.
+    char name[64];
+    snprintf(name, sizeof name, "/dev/null/%p", (void *)container);
+    SCOPED hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    if (H5Pset_fapl_core(access, MIB, false) < 0 || H5Pset_file_image_callbacks(access, &callbacks) < 0 ||
+        H5Pset_file_image(access, image, container->bytes.size) < 0 ||
+        (container->file = H5Fopen(name, H5F_ACC_RDONLY, access)) < 0 ||
+        (container->access = H5Pcreate(H5P_DATASET_ACCESS)) < 0 ||
+        H5Pset_elink_cb(container->access, refuse_external_link, container) < 0)
+        return hdf5_fail(error);
+    return true;
+}
+
+struct listing {
+    struct input *input;
+    struct error *error;
+    bool failed;
+};
+
+// A link that cannot be followed is listed too, so that opening it says why.
+static herr_t list_link(hid_t root, const char *path, const H5L_info_t *link, void *context)
+{
+    (void)link;
+    struct listing *listing = context;
+    const struct container *container = listing->input->state;
+    SCOPED hid_t object = H5Oopen(root, path, container->access);
+    if (object >= 0 && (H5Iget_type(object) != H5I_DATASET || netcdf_is_bare_dimension(object)))
+        return 0;
+    char *name = allocate(strlen(path) + 2, 1, listing->error);
+    if (name)
+        sprintf(name, "/%s", path);
+    listing->failed = !name || !input_add_member(listing->input, span_of(name), NULL, listing->error);
+    free(name);
+    return listing->failed;
+}
+
+static bool hdf5_list(struct input *input, struct error *error)
+{
+    struct container *container = input->state = allocate(1, sizeof *container, error);
+    TRY(container);
+    container->bytes = (struct span){source_mapped(input->source), source_remaining(input->source)};
+    struct listing listing = {input, error, false};
+    hdf5_lock();
+    bool listed = open_container(container, error) &&
+                  (H5Lvisit(container->file, H5_INDEX_NAME, H5_ITER_NATIVE, list_link, &listing) >= 0 ||
+                   hdf5_fail(error));
+    hdf5_unlock();
+    return listed && !listing.failed;
+}
+
+static bool check_filters(hid_t creation, struct error *error)
+{
+    for (int i = 0; i < H5Pget_nfilters(creation); i++) {
+        char name[64] = "";
+        H5Z_filter_t filter =
+            H5Pget_filter2(creation, (unsigned)i, NULL, NULL, NULL, sizeof name, name, NULL);
+        if (H5Zfilter_avail(filter) <= 0)
+            return fail(error, "needs HDF5 filter %d (%s); set HDF5_PLUGIN_PATH to a folder that has it",
+                        filter, name);
+    }
+    return true;
+}
+
+static bool read_shape(struct dataset *dataset, struct error *error)
+{
+    SCOPED hid_t space = H5Dget_space(dataset->handle);
+    hsize_t sizes[H5S_MAX_RANK];
+    int rank = H5Sget_simple_extent_ndims(space);
+    if (rank < 0 || rank > H5S_MAX_RANK || H5Sget_simple_extent_dims(space, sizes, NULL) < 0)
+        return hdf5_fail(error);
+    dataset->shape = (struct shape){.rank = H5Sget_simple_extent_type(space) == H5S_NULL ? 1 : rank};
+    for (int axis = 0; axis < rank; axis++)
+        dataset->shape.sizes[axis] = smaller(sizes[axis], INT64_MAX);
+    return true;
+}
+
+static bool open_dataset(struct input *input, const char *name, struct dataset *dataset, struct error *error)
+{
+    struct container *container = input->state;
+    container->met_external_link = false;
+    dataset->handle = H5Dopen2(container->file, name, container->access);
+    if (dataset->handle < 0 && !container->met_external_link) {
+        hdf5_fail(error);
+        input->lacks_numbers = H5Oexists_by_name(container->file, name, container->access) == 0;
+        return input->lacks_numbers && fail(error, "is a link to nothing; remove it");
+    }
+    if (dataset->handle >= 0 && (dataset->creation = H5Dget_create_plist(dataset->handle)) < 0)
+        return hdf5_fail(error);
+    if (dataset->handle < 0 || H5Pget_layout(dataset->creation) == H5D_VIRTUAL ||
+        H5Pget_external_count(dataset->creation))
+        return fail(error, "its data lies in another file, which is never followed; name that file instead");
+    if ((dataset->type = H5Dget_type(dataset->handle)) < 0)
+        return hdf5_fail(error);
+    // Such as 12 bits in 16.
+    dataset->is_converted = H5Tget_class(dataset->type) == H5T_INTEGER &&
+                            H5Tget_precision(dataset->type) != 8 * H5Tget_size(dataset->type);
+    if (dataset->is_converted) {
+        SCOPED hid_t stored = dataset->type;
+        dataset->type = H5Tget_native_type(stored, H5T_DIR_ASCEND);
+    }
+    return read_shape(dataset, error);
+}
+
+// Where the elements are: in the file's bytes, or behind `slabs`.
+struct storage {
+    struct span bytes;
+    struct slabs *slabs;
+};
+
+static bool find_storage(const struct input *input, const struct dataset *dataset, struct storage *storage,
+                         struct error *error)
+{
+    const struct container *container = input->state;
+    size_t *size = &storage->bytes.size;
+    uint64_t count;
+    if (!shape_count(&dataset->shape, &count) ||
+        __builtin_mul_overflow(count, H5Tget_size(dataset->type), size) || *size > INT64_MAX)
+        return fail(error, "the shape %s is larger than any file; write it again",
+                    shape_spell(&dataset->shape).text);
+    if (!*size)
+        return true;
+    // A dataset that was never written has no storage, but may seem to have an offset.
+    bool is_mappable = H5Pget_layout(dataset->creation) == H5D_CONTIGUOUS && !dataset->is_converted &&
+                       H5Dget_storage_size(dataset->handle);
+    if (!is_mappable)
+        return (slabs_can_unpack(dataset) || check_filters(dataset->creation, error)) &&
+               (storage->slabs = slabs_new(dataset, input->options->threads, error));
+    haddr_t offset = H5Dget_offset(dataset->handle);
+    if (offset > container->bytes.size || *size > container->bytes.size - offset)
+        return fail(error, "truncated: its elements lie past the end of the file; copy or write it again");
+    storage->bytes.data = container->bytes.data + offset;
+    return true;
+}
+
+static bool describe_dataset(struct input *input, const char *name, struct element_type *element,
+                             struct storage *storage, struct error *error)
+{
+    struct dataset dataset = {0};
+    struct dense_layout *layout = &element->layout;
+    bool described = open_dataset(input, name, &dataset, error);
+    layout->shape = dataset.shape;
+    described = described && hdf5_describe_type(dataset.type, element, error) &&
+                (element->record.count || netcdf_apply_conventions(dataset.handle, layout, error)) &&
+                find_storage(input, &dataset, storage, error);
+    input->lacks_numbers |= element->lacks_numbers;
+    hdf5_release(&dataset.type);
+    hdf5_release(&dataset.creation);
+    hdf5_release(&dataset.handle);
+    return described;
+}
+
+static bool hdf5_open(struct input *input, const struct member *member, struct array *array,
+                      struct error *error)
+{
+    struct element_type element = {0};
+    struct storage storage = {0};
+    hdf5_lock();
+    bool opened = describe_dataset(input, member->name, &element, &storage, error);
+    hdf5_unlock();
+    if (opened) {
+        array->source = storage.slabs
+                            ? source_from_producer(&slab_producer, storage.slabs, storage.bytes.size, error)
+                            : source_from_memory(storage.bytes.data, storage.bytes.size, error);
+        snprintf(
+            array->details, sizeof array->details, "%s%s%s", storage.slabs ? "read in slabs" : "contiguous",
+            element.layout.has_fill ? ", with a fill value" : "", element.layout.is_scaled ? ", scaled" : "");
+        opened = array->source &&
+                 (element.record.count ? record_open(&element.record, element.layout, array, error)
+                                       : dense_open(array, &element.layout, error));
+    }
+    record_free(&element.record);
+    return opened;
+}
+
+static void hdf5_close(void *state)
+{
+    struct container *container = state;
+    hdf5_lock();
+    hdf5_release(&container->access);
+    hdf5_release(&container->file);
+    hdf5_unlock();
+    free(container);
+}
+
+const struct reader module_reader = {hdf5_list, hdf5_close, hdf5_open};

@@ -1,0 +1,42 @@
+// What the parts of the HDF5 reader share.
+#pragma once
+
+#include <hdf5.h>
+
+#include "input/formats/record.h"
+
+// The library is often built without a lock of its own, so every call to it is made under this one.
+void hdf5_lock(void);
+void hdf5_unlock(void);
+
+// Describes the library's last failure, and returns false.
+bool hdf5_fail(struct error *error);
+
+// Closes a handle of any kind, or none.
+void hdf5_release(const hid_t *handle);
+#define SCOPED __attribute__((cleanup(hdf5_release)))
+
+// What an element of a dataset is.
+struct element_type {
+    struct dense_layout layout; // an array type adds axes to its shape
+    struct record_type record;  // for a compound type
+    bool lacks_numbers;         // set on failure
+};
+bool hdf5_describe_type(hid_t type, struct element_type *element, struct error *error);
+
+// Applies _FillValue, scale_factor and their kin.
+bool netcdf_apply_conventions(hid_t dataset, struct dense_layout *layout, struct error *error);
+bool netcdf_is_bare_dimension(hid_t dataset);
+
+struct dataset {
+    hid_t handle, creation;
+    hid_t type;        // in which to read it
+    bool is_converted; // that is not the type in which it is stored
+    struct shape shape;
+};
+
+// The elements in row-major order, for a dataset that cannot be mapped. The producer holds its own handles,
+// and takes the lock itself.
+struct slabs *slabs_new(const struct dataset *dataset, unsigned threads, struct error *error);
+bool slabs_can_unpack(const struct dataset *dataset); // without the library, and so side by side
+extern const struct producer slab_producer;

@@ -1,0 +1,309 @@
+// Streams a dataset as slabs that follow each other in row-major order. The library would unpack a slab's
+// chunks one by one under its lock, so the common filters are undone here, side by side.
+#include <isa-l/igzip_lib.h>
+#include <lzf.h>
+#include <stdlib.h>
+
+#include "base/parallel.h"
+#include "input/formats/hdf5_library.h"
+#include "input/formats/scan.h"
+
+#define FILTER_LZF 32000 // h5py's
+#define MAX_FILTERS 4
+#define USUAL_SLAB_BYTES (16 * MIB)
+// A slab thinner than a chunk makes each chunk be unpacked again, so it may grow up to this.
+#define MAX_SLAB_BYTES (2048 * MIB)
+
+struct box {
+    hsize_t start[H5S_MAX_RANK], size[H5S_MAX_RANK];
+};
+
+struct scratch {
+    struct buffer stages[2];
+    struct inflate_state *inflater;
+};
+
+struct slabs {
+    struct dataset dataset;
+    int rank;
+    size_t item_bytes;
+    bool is_never_filled; // the library leaves alone what was not written
+
+    // Zero unless chunks are unpacked here.
+    size_t chunk_bytes;
+    hsize_t chunk[H5S_MAX_RANK];
+    H5Z_filter_t filters[MAX_FILTERS];
+    int filter_count;
+
+    // A slab takes one index of each earlier axis, `step` of this one, and all of each later one.
+    int axis;
+    uint64_t step;
+    struct box slab;
+    bool has_ended;
+    struct buffer bytes;
+    struct span unread;
+
+    unsigned threads;
+    struct scratch scratch[];
+};
+
+bool slabs_can_unpack(const struct dataset *dataset)
+{
+    unsigned options = 0;
+    int count = H5Pget_nfilters(dataset->creation);
+    TRY(H5Pget_layout(dataset->creation) == H5D_CHUNKED && !dataset->is_converted && count <= MAX_FILTERS &&
+        H5Pget_chunk_opts(dataset->creation, &options) >= 0 && !options);
+    for (int i = 0; i < count; i++) {
+        H5Z_filter_t filter = H5Pget_filter2(dataset->creation, (unsigned)i, NULL, NULL, NULL, 0, NULL, NULL);
+        TRY(filter == H5Z_FILTER_SHUFFLE || filter == H5Z_FILTER_DEFLATE || filter == FILTER_LZF);
+    }
+    return true;
+}
+
+// Reads a part of the slab through the library.
+static bool read_box(struct slabs *slabs, const struct box *box, struct error *error)
+{
+    const struct dataset *dataset = &slabs->dataset;
+    hsize_t within[H5S_MAX_RANK];
+    for (int axis = 0; axis < slabs->rank; axis++)
+        within[axis] = box->start[axis] - slabs->slab.start[axis];
+    SCOPED hid_t in_file = H5Dget_space(dataset->handle);
+    SCOPED hid_t in_slab = H5Screate_simple(slabs->rank, slabs->slab.size, NULL);
+    if (slabs->rank && (H5Sselect_hyperslab(in_file, H5S_SELECT_SET, box->start, NULL, box->size, NULL) < 0 ||
+                        H5Sselect_hyperslab(in_slab, H5S_SELECT_SET, within, NULL, box->size, NULL) < 0))
+        return hdf5_fail(error);
+    return H5Dread(dataset->handle, dataset->type, in_slab, in_file, H5P_DEFAULT, slabs->bytes.data) >= 0 ||
+           hdf5_fail(error);
+}
+
+static inline void unshuffle(const char *restrict in, size_t item_bytes, size_t count, char *restrict out)
+{
+    for (size_t i = 0; i < count; i++)
+        for (size_t byte = 0; byte < item_bytes; byte++)
+            out[i * item_bytes + byte] = in[byte * count + i];
+}
+
+// False unless a whole chunk comes out.
+static bool undo_filter(const struct slabs *slabs, H5Z_filter_t filter, struct span in, char *out,
+                        struct inflate_state *inflater)
+{
+    size_t size = slabs->chunk_bytes;
+    if (filter == FILTER_LZF)
+        return lzf_decompress(in.data, (unsigned)in.size, out, (unsigned)size) == size;
+    if (filter == H5Z_FILTER_DEFLATE) {
+        isal_inflate_init(inflater);
+        inflater->crc_flag = ISAL_ZLIB;
+        inflater->next_in = (uint8_t *)in.data;
+        inflater->avail_in = (uint32_t)in.size;
+        inflater->next_out = (uint8_t *)out;
+        inflater->avail_out = (uint32_t)size;
+        return isal_inflate(inflater) == ISAL_DECOMP_OK && inflater->block_state == ISAL_BLOCK_FINISH &&
+               !inflater->avail_out;
+    }
+    TRY(in.size == size);
+    // The usual sizes as constants, so that the loop is vectorised.
+    if (slabs->item_bytes == 2)
+        unshuffle(in.data, 2, size / 2, out);
+    else if (slabs->item_bytes == 4)
+        unshuffle(in.data, 4, size / 4, out);
+    else if (slabs->item_bytes == 8)
+        unshuffle(in.data, 8, size / 8, out);
+    else
+        unshuffle(in.data, slabs->item_bytes, size / slabs->item_bytes, out);
+    return true;
+}
+
+// Copies `part`, from `axis` on, out of a chunk and into the slab. The offsets count elements so far.
+static void place(const struct slabs *slabs, const struct box *part, int axis, const char *chunk, size_t from,
+                  size_t to)
+{
+    from = from * slabs->chunk[axis] + part->start[axis] % slabs->chunk[axis];
+    to = to * slabs->slab.size[axis] + part->start[axis] - slabs->slab.start[axis];
+    if (axis + 1 == slabs->rank)
+        memcpy((char *)slabs->bytes.data + to * slabs->item_bytes, chunk + from * slabs->item_bytes,
+               part->size[axis] * slabs->item_bytes);
+    else
+        for (size_t i = 0; i < part->size[axis]; i++)
+            place(slabs, part, axis + 1, chunk, from + i, to + i);
+}
+
+static uint64_t chunks_along(const struct slabs *slabs, int axis)
+{
+    const struct box *slab = &slabs->slab;
+    return divide_up(slab->start[axis] + slab->size[axis], slabs->chunk[axis]) -
+           slab->start[axis] / slabs->chunk[axis];
+}
+
+// The corner of one of the chunks that the slab meets, and what they have in common.
+static void find_chunk(const struct slabs *slabs, uint64_t index, hsize_t *corner, struct box *part)
+{
+    const struct box *slab = &slabs->slab;
+    for (int axis = slabs->rank - 1; axis >= 0; axis--) {
+        uint64_t count = chunks_along(slabs, axis);
+        corner[axis] = (slab->start[axis] / slabs->chunk[axis] + index % count) * slabs->chunk[axis];
+        index /= count;
+        part->start[axis] = larger(corner[axis], slab->start[axis]);
+        part->size[axis] = smaller(corner[axis] + slabs->chunk[axis], slab->start[axis] + slab->size[axis]) -
+                           part->start[axis];
+    }
+}
+
+// A chunk that was never written leaves `stored` empty; the library then supplies the fill value.
+static bool read_stored_chunk(struct slabs *slabs, const hsize_t *corner, const struct box *part,
+                              struct buffer *buffer, struct span *stored, uint32_t *skipped_filters,
+                              struct error *error)
+{
+    hsize_t size = 0;
+    if (H5Dget_chunk_storage_size(slabs->dataset.handle, corner, &size) < 0 || !size)
+        return read_box(slabs, part, error);
+    TRY(buffer_reserve(buffer, size, 1, error));
+    *stored = (struct span){buffer->data, size};
+    return H5Dread_chunk(slabs->dataset.handle, H5P_DEFAULT, corner, skipped_filters, buffer->data) >= 0 ||
+           hdf5_fail(error);
+}
+
+static bool unpack_chunk(void *context, uint64_t index, unsigned worker, struct error *error)
+{
+    struct slabs *slabs = context;
+    struct scratch *scratch = &slabs->scratch[worker];
+    hsize_t corner[H5S_MAX_RANK];
+    struct box part;
+    find_chunk(slabs, index, corner, &part);
+    struct span bytes = {0};
+    uint32_t skipped_filters = 0;
+    hdf5_lock();
+    bool was_read =
+        read_stored_chunk(slabs, corner, &part, &scratch->stages[0], &bytes, &skipped_filters, error);
+    hdf5_unlock();
+    if (!was_read || !bytes.size)
+        return was_read;
+
+    TRY(scratch->inflater || (scratch->inflater = allocate(1, sizeof *scratch->inflater, error)));
+    bool is_sound = true;
+    for (int i = slabs->filter_count - 1; i >= 0 && is_sound; i--) {
+        if (skipped_filters >> i & 1)
+            continue;
+        struct buffer *next = &scratch->stages[bytes.data == scratch->stages[0].data];
+        TRY(buffer_reserve(next, slabs->chunk_bytes, 1, error));
+        is_sound = undo_filter(slabs, slabs->filters[i], bytes, next->data, scratch->inflater);
+        bytes = (struct span){next->data, slabs->chunk_bytes};
+    }
+    if (!is_sound || bytes.size != slabs->chunk_bytes)
+        return fail(error, "a chunk of the dataset is damaged; copy or write the file again");
+    place(slabs, &part, 0, bytes.data, 0, 0);
+    return true;
+}
+
+static bool fill_slab(struct slabs *slabs, struct error *error)
+{
+    if (slabs->chunk_bytes) {
+        uint64_t count = 1;
+        for (int axis = 0; axis < slabs->rank; axis++)
+            count *= chunks_along(slabs, axis);
+        unsigned threads = (unsigned)smaller(slabs->threads, 1 + count * slabs->chunk_bytes / (256 * KIB));
+        return parallel_for(threads, count, unpack_chunk, slabs, error);
+    }
+    hdf5_lock();
+    bool was_read = read_box(slabs, &slabs->slab, error);
+    hdf5_unlock();
+    return was_read;
+}
+
+static bool read_next_slab(struct slabs *slabs, struct error *error)
+{
+    const uint64_t *sizes = slabs->dataset.shape.sizes;
+    struct box *slab = &slabs->slab;
+    size_t size = slabs->item_bytes;
+    for (int axis = 0; axis < slabs->rank; axis++) {
+        uint64_t most = axis < slabs->axis ? 1 : axis == slabs->axis ? slabs->step : UINT64_MAX;
+        slab->size[axis] = smaller(most, sizes[axis] - slab->start[axis]);
+        size *= slab->size[axis];
+    }
+    TRY(buffer_reserve(&slabs->bytes, size, 1, error));
+    if (slabs->is_never_filled)
+        memset(slabs->bytes.data, 0, size);
+    TRY(fill_slab(slabs, error));
+    slabs->unread = (struct span){slabs->bytes.data, size};
+
+    int axis = slabs->rank ? slabs->axis : -1;
+    for (; axis >= 0 && (slab->start[axis] += slab->size[axis]) == sizes[axis]; axis--)
+        slab->start[axis] = 0;
+    slabs->has_ended = axis < 0;
+    return true;
+}
+
+static bool read_some(void *state, void *into, size_t capacity, size_t *got, struct error *error)
+{
+    struct slabs *slabs = state;
+    TRY(slabs->unread.size || slabs->has_ended || read_next_slab(slabs, error));
+    *got = smaller(capacity, slabs->unread.size);
+    memcpy(into, scan_bytes(&slabs->unread, *got).data, *got);
+    return true;
+}
+
+static void close_slabs(void *state)
+{
+    struct slabs *slabs = state;
+    hdf5_lock();
+    hdf5_release(&slabs->dataset.type);
+    hdf5_release(&slabs->dataset.handle);
+    hdf5_unlock();
+    for (unsigned i = 0; i < slabs->threads; i++) {
+        buffer_free(&slabs->scratch[i].stages[0]);
+        buffer_free(&slabs->scratch[i].stages[1]);
+        free(slabs->scratch[i].inflater);
+    }
+    buffer_free(&slabs->bytes);
+    free(slabs);
+}
+
+const struct producer slab_producer = {.read = read_some, .close = close_slabs};
+
+// Whole chunks if they fit, and enough of them for all the threads.
+static void plan_slabs(struct slabs *slabs)
+{
+    const struct shape *shape = &slabs->dataset.shape;
+    uint64_t step_bytes = slabs->item_bytes * shape_columns(shape);
+    uint64_t band_bytes = step_bytes * smaller(slabs->chunk[0], shape->sizes[0]);
+    uint64_t most =
+        band_bytes <= USUAL_SLAB_BYTES ? USUAL_SLAB_BYTES : smaller(MAX_SLAB_BYTES, memory_available() / 4);
+    for (; slabs->axis + 1 < slabs->rank; step_bytes /= shape->sizes[++slabs->axis])
+        if (step_bytes <= (slabs->chunk[slabs->axis] > 1 ? most : USUAL_SLAB_BYTES))
+            break;
+    uint64_t chunk = slabs->chunk[slabs->axis];
+    uint64_t wanted = larger(USUAL_SLAB_BYTES, slabs->threads * slabs->chunk_bytes);
+    slabs->step = larger(smaller(larger(wanted / step_bytes / chunk, 1) * chunk, most / step_bytes), 1);
+}
+
+struct slabs *slabs_new(const struct dataset *dataset, unsigned threads, struct error *error)
+{
+    struct slabs *slabs = allocate(1, sizeof *slabs + threads * sizeof(struct scratch), error);
+    if (!slabs)
+        return NULL;
+    H5D_fill_time_t fill_time = H5D_FILL_TIME_NEVER;
+    H5D_fill_value_t fill = H5D_FILL_VALUE_UNDEFINED;
+    H5Pget_fill_time(dataset->creation, &fill_time);
+    H5Pfill_value_defined(dataset->creation, &fill);
+    *slabs = (struct slabs){*dataset, dataset->shape.rank, H5Tget_size(dataset->type), .threads = threads,
+                            .is_never_filled =
+                                fill_time == H5D_FILL_TIME_NEVER || fill == H5D_FILL_VALUE_UNDEFINED};
+    H5Iinc_ref(dataset->handle);
+    H5Iinc_ref(dataset->type);
+
+    bool is_chunked =
+        slabs->rank && H5Pget_chunk(dataset->creation, H5S_MAX_RANK, slabs->chunk) == slabs->rank;
+    uint64_t chunk_bytes = slabs->item_bytes;
+    for (int axis = 0; axis < H5S_MAX_RANK; axis++) {
+        slabs->chunk[axis] = larger(slabs->chunk[axis], 1);
+        chunk_bytes = smaller(chunk_bytes, UINT32_MAX) * smaller(slabs->chunk[axis], UINT32_MAX);
+    }
+    if (is_chunked && chunk_bytes < UINT32_MAX && slabs_can_unpack(dataset)) {
+        slabs->chunk_bytes = chunk_bytes;
+        slabs->filter_count = H5Pget_nfilters(dataset->creation);
+        for (int i = 0; i < slabs->filter_count; i++)
+            slabs->filters[i] =
+                H5Pget_filter2(dataset->creation, (unsigned)i, NULL, NULL, NULL, 0, NULL, NULL);
+    }
+    plan_slabs(slabs);
+    return slabs;
+}
