@@ -111,7 +111,7 @@ static bool work_through(struct worker *worker, struct chunk *chunk, struct erro
         if (!feed_next(&loop->lead, &worker->lead, chunk))
             break;
         TRY(work_on(worker, chunk, error));
-        log_progress(array->file, loop->bytes_done += chunk->size,
+        log_progress(array->file, atomic_fetch_add(&loop->bytes_done, chunk->size) + chunk->size,
                      array->input_bytes == UNKNOWN_SIZE ? 0 : array->input_bytes);
     }
     return true;

@@ -46,7 +46,7 @@ static void release(struct array *array, size_t index, uint64_t claims)
 {
     struct joined *joined = array->state;
     struct error kept;
-    if (claims && !(joined->parts[index].claims -= claims))
+    if (claims && atomic_fetch_sub(&joined->parts[index].claims, claims) == claims)
         part_finish(array, index, &kept);
 }
 
