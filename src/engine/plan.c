@@ -43,7 +43,7 @@ static unsigned count_useful_workers(const struct array *array, bool use_gpu)
 {
     uint64_t workers = divide_up(array->input_bytes, use_gpu          ? LARGEST_CHUNK
                                                      : array->is_text ? TEXT_CHUNK
-                                                                      : MIB);
+                                                                      : 2 * SMALLEST_CHUNK);
     if (use_gpu)
         workers = smaller(workers, MOST_GPU_WORKERS);
     if (!array->is_text && !is_mapped(array))

@@ -5,6 +5,8 @@
 
 #include "common/integers.h"
 
+#define MOST_SLAB_PAGES 256
+
 void slots_init(struct slots *slots, const struct statistic *statistic)
 {
     *slots = (struct slots){.statistic = statistic, .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -16,10 +18,12 @@ void slots_free(struct slots *slots)
     for (uint64_t i = 0; i < slots->page_count; i++) {
         if (pages[i] && slots->statistic->release)
             slots->statistic->release(pages[i]->slots, pages[i]->used);
-        free(pages[i]);
+        if (pages[i] && !pages[i]->starts_slab)
+            pages[i] = NULL;
     }
+    for (uint64_t i = 0; i < slots->page_count; i++)
+        free(pages[i]);
     buffer_free(&slots->pages);
-    slots->page_count = 0;
 }
 
 bool slots_check_room(const struct slots *slots, uint64_t count, struct error *error)
@@ -32,6 +36,24 @@ bool slots_check_room(const struct slots *slots, uint64_t count, struct error *e
                 count, bytes);
 }
 
+static struct slot_page *make_page(struct slots *slots, struct error *error)
+{
+    size_t size = round_up(sizeof(struct slot_page) + slots->statistic->page_bytes, 64);
+    bool starts_slab = !slots->slab_pages_left;
+    if (starts_slab) {
+        size_t pages = smaller(larger(8 * slots->slab_pages, 1), MOST_SLAB_PAGES);
+        if (!(slots->slab_rest = allocate(pages, size, error)))
+            return NULL;
+        slots->slab_pages = slots->slab_pages_left = pages;
+    }
+    struct slot_page *page = (struct slot_page *)slots->slab_rest;
+    slots->slab_rest += size;
+    slots->slab_pages_left--;
+    page->starts_slab = starts_slab;
+    pthread_mutex_init(&page->lock, NULL);
+    return page;
+}
+
 static struct slot_page *find_or_make_page(struct slots *slots, uint64_t number, struct error *error)
 {
     if (!buffer_reserve(&slots->pages, number + 1, sizeof(struct slot_page *), error))
@@ -39,8 +61,8 @@ static struct slot_page *find_or_make_page(struct slots *slots, uint64_t number,
     struct slot_page **pages = slots->pages.data;
     while (slots->page_count <= number)
         pages[slots->page_count++] = NULL;
-    if (!pages[number] && (pages[number] = allocate(1, sizeof **pages + slots->statistic->page_bytes, error)))
-        pthread_mutex_init(&pages[number]->lock, NULL);
+    if (!pages[number])
+        pages[number] = make_page(slots, error);
     return pages[number];
 }
 

@@ -10,6 +10,7 @@
 struct slot_page {
     pthread_mutex_t lock;
     size_t used; // no later slot has been touched
+    bool starts_slab;
     _Alignas(16) char slots[];
 };
 
@@ -18,6 +19,10 @@ struct slots {
     pthread_mutex_t lock;
     struct buffer pages; // pointers; a page is made when it is first touched
     uint64_t page_count;
+
+    // Pages are cut from ever larger slabs, so that a large result gets huge pages of memory.
+    char *slab_rest;
+    size_t slab_pages, slab_pages_left;
 };
 
 void slots_init(struct slots *slots, const struct statistic *statistic);

@@ -4,11 +4,27 @@
 namespace
 {
 
+constexpr unsigned BLOCKS_AT_ONCE = 4;
+// Longer segments scatter the warps' reads over the memory's pages.
+constexpr size_t SEGMENT_BYTES = 32 * KIB;
+static_assert(SEGMENT_BYTES <= LANE_STEPS);
+
+template <typename E, typename Lane>
+__device__ void add_vector(Lane &lane, Vector<E> vector, unsigned position, const Target &target,
+                           unsigned line)
+{
+    typename E::Value values[E::per_vector];
+#pragma unroll
+    for (int v = 0; v < E::per_vector; v++)
+        values[v] = vector[v];
+    lane.add(values, position, target, line);
+}
+
 // A team of threads takes one segment of one line.
 template <typename E, typename Lane>
-__global__ void __launch_bounds__(BLOCK_THREADS, 4)
+__global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS_AT_ONCE)
     along_kernel(block data, unsigned segments, unsigned segment_width, unsigned team,
-                 typename Lane::Entry *entries, Target target)
+                 typename Lane::Entry *entries, const __grid_constant__ Target target)
 {
     constexpr unsigned V = E::per_vector;
     unsigned unit = thread_number() / team;
@@ -23,7 +39,7 @@ __global__ void __launch_bounds__(BLOCK_THREADS, 4)
     unsigned head = min(count, static_cast<unsigned>(-reinterpret_cast<uintptr_t>(x) % 16 / sizeof *x));
     unsigned tail = count - (count - head) % V;
     for (unsigned at = member; at < head; at += team)
-        lane.add(E::value(x[at]), at, target, line);
+        add_one(lane, E::value(x[at]), at, target, line);
     unsigned at = head + member * V;
     for (; at + (LOADS_IN_FLIGHT - 1) * team * V < tail; at += LOADS_IN_FLIGHT * team * V) {
         Vector<E> vectors[LOADS_IN_FLIGHT];
@@ -32,18 +48,12 @@ __global__ void __launch_bounds__(BLOCK_THREADS, 4)
             vectors[i] = Vector<E>::load(x + at + i * team * V);
 #pragma unroll
         for (unsigned i = 0; i < LOADS_IN_FLIGHT; i++)
-#pragma unroll
-            for (unsigned v = 0; v < V; v++)
-                lane.add(vectors[i][v], at + i * team * V + v, target, line);
+            add_vector(lane, vectors[i], at + i * team * V, target, line);
     }
-    for (; at < tail; at += team * V) {
-        Vector<E> vector = Vector<E>::load(x + at);
-#pragma unroll
-        for (unsigned v = 0; v < V; v++)
-            lane.add(vector[v], at + v, target, line);
-    }
+    for (; at < tail; at += team * V)
+        add_vector(lane, Vector<E>::load(x + at), at, target, line);
     for (at = tail + member; at < count; at += team)
-        lane.add(E::value(x[at]), at, target, line);
+        add_one(lane, E::value(x[at]), at, target, line);
 
     auto entry =
         lane.entry(data.first_index + line * data.line_step + start * data.offset_step, data.offset_step);
@@ -59,8 +69,9 @@ bool reduce_along(card_slots &slots, const block &data, size_t slot, size_t slot
     using Entry = typename Lane::Entry;
     constexpr size_t WARP_WIDTH = WARP * LEAST_VECTORS * E::per_vector;
     // Long segments are cheaper, but there must be several waves of them, or the last leaves the card idle.
-    size_t wanted = data.lines * data.width / (8 * resident_threads(slots) / WARP);
-    size_t segment_width = smaller(round_up(wanted + 1, WARP_WIDTH), LANE_STEPS);
+    size_t wanted = data.lines * data.width / (8 * resident_threads(slots, BLOCKS_AT_ONCE) / WARP);
+    size_t segment_width =
+        smaller(round_up(wanted + 1, WARP_WIDTH), SEGMENT_BYTES / sizeof(typename E::Stored));
     size_t segments = divide_up(data.width, segment_width);
     unsigned team = 1;
     while (team < WARP && 2 * team * LEAST_VECTORS * E::per_vector <= data.width)

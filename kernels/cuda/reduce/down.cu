@@ -6,12 +6,16 @@
 namespace
 {
 
+// Eight lanes of floats need the registers of a third block.
+template <typename E>
+constexpr unsigned BLOCKS_AT_ONCE = E::is_float &&E::per_vector == 8 ? 2 : 3;
+
 // A thread takes a vector of offsets, on every `parts`-th line. The last line may end after `last_width`
 // elements.
 template <typename E, typename Lane>
-__global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS_PER_MULTIPROCESSOR)
+__global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS_AT_ONCE<E>)
     down_kernel(block data, unsigned last_width, unsigned parts, bool is_aligned,
-                typename Lane::Entry *entries, Target target)
+                typename Lane::Entry *entries, const __grid_constant__ Target target)
 {
     constexpr unsigned V = E::per_vector;
     const unsigned width = data.width;
@@ -36,17 +40,20 @@ __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS_PER_MULTIPROCESSOR)
         for (unsigned i = 0; i < LOADS_IN_FLIGHT; i++, x += jump)
             vectors[i] = Vector<E>::load(x);
 #pragma unroll
-        for (unsigned i = 0; i < LOADS_IN_FLIGHT; i++)
+        for (unsigned v = 0; v < V; v++) {
+            typename E::Value values[LOADS_IN_FLIGHT];
 #pragma unroll
-            for (unsigned v = 0; v < V; v++)
-                lanes[v].add(vectors[i][v], step + i, target, offset + v);
+            for (unsigned i = 0; i < LOADS_IN_FLIGHT; i++)
+                values[i] = vectors[i][v];
+            lanes[v].add(values, step, target, offset + v);
+        }
     }
     for (; step < steps; step++, x += jump) {
         unsigned end = has_last_line && step == steps - 1 ? last_width : width;
 #pragma unroll
         for (unsigned v = 0; v < V; v++)
             if (offset + v < end)
-                lanes[v].add(E::value(x[v]), step, target, offset + v);
+                add_one(lanes[v], E::value(x[v]), step, target, offset + v);
     }
 
     uint64_t line_step = width / period * data.line_step;
@@ -77,7 +84,8 @@ bool reduce_down(card_slots &slots, block data, size_t slot, cudaStream_t stream
     bool is_aligned = data.stride % V == 0 && reinterpret_cast<uintptr_t>(data.data) % 16 == 0;
 
     size_t threads_per_line = divide_up(data.width, V);
-    size_t parts = smaller(resident_threads(slots) / threads_per_line, data.lines / LEAST_VECTORS);
+    size_t parts =
+        smaller(resident_threads(slots, BLOCKS_AT_ONCE<E>) / threads_per_line, data.lines / LEAST_VECTORS);
     parts = larger(parts, divide_up(data.lines, LANE_STEPS));
     Target target = target_of(slots, slot, data.period);
     TRY(card_buffer_reserve(&slots.scratch, parts * data.width * sizeof(Entry), error));

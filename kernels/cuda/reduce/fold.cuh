@@ -31,7 +31,7 @@ __device__ void merge_team(Entry &entry, unsigned team, const Target &target, un
 // A team merges every `kept`-th entry into one: into its slot if `slots` is given, else in place.
 template <typename Entry>
 static __global__ void fold_kernel(Entry *entries, unsigned count, unsigned kept, unsigned team, Entry *slots,
-                                   Target target)
+                                   const __grid_constant__ Target target)
 {
     unsigned number = thread_number() / team;
     unsigned member = thread_number() % team;

@@ -6,16 +6,15 @@
 constexpr unsigned BLOCK_THREADS = 256;
 constexpr unsigned WARP = 32;
 
-// Enough 16-byte loads in flight to keep the memory busy, with registers left for sixteen lanes.
-constexpr unsigned BLOCKS_PER_MULTIPROCESSOR = 3;
+// Of 16 bytes, by each thread.
 constexpr unsigned LOADS_IN_FLIGHT = 4;
 // A thread takes at least this many vectors, to pay for its entries.
 constexpr unsigned LEAST_VECTORS = 16;
 constexpr size_t MOST_ENTRIES = 2 * MIB;
 
-inline size_t resident_threads(const card_slots &slots)
+inline size_t resident_threads(const card_slots &slots, unsigned blocks_at_once)
 {
-    return size_t{BLOCK_THREADS} * BLOCKS_PER_MULTIPROCESSOR * slots.multiprocessors;
+    return size_t{BLOCK_THREADS} * blocks_at_once * slots.multiprocessors;
 }
 
 inline unsigned blocks_for(uint64_t threads)

@@ -1,5 +1,5 @@
-// A lane is what one thread keeps in registers for one slot. It becomes an entry, and entries merge into
-// slots.
+// A lane is what one thread keeps in registers for one slot; add() takes values at consecutive positions. It
+// becomes an entry, and entries merge into slots.
 #pragma once
 
 #include <cuda/std/limits>
@@ -19,7 +19,7 @@ struct Target {
     unsigned first, period;
 };
 
-static __device__ __noinline__ void spill(Target target, unsigned number, double value)
+static __device__ __noinline__ void spill(const Target &target, unsigned number, double value)
 {
     size_t slot = target.first + number % target.period;
     unsigned warp = (blockIdx.x * blockDim.x + threadIdx.x) / warpSize;
@@ -50,31 +50,58 @@ __device__ inline void merge(extremes &into, const extremes &from, const Target 
     extremes_merge(&into, &from);
 }
 
+// Out of line, to keep it from costing the quick path any registers.
+static __device__ __noinline__ double2 add_or_spill(double2 sum, double value, const Target &target,
+                                                    unsigned number)
+{
+    if (!add_exactly(&sum.x, &sum.y, value))
+        spill(target, number, value);
+    return sum;
+}
+
 template <typename E>
 struct FloatSumLane {
     using Entry = card_sum;
+    using Value = typename E::Value;
     double high = 0, low = 0;
     unsigned missing = 0;
 
-    __device__ void add(typename E::Value value, unsigned, const Target &target, unsigned number)
+    template <int N>
+    __device__ void add(Value (&values)[N], unsigned, const Target &target, unsigned number)
     {
-        missing += value != value;
-        add_value(value != value ? 0 : value, target, number);
+#pragma unroll
+        for (Value &value : values) {
+            missing += value != value;
+            value = value != value ? 0 : value;
+        }
+        add_present(values, target, number);
     }
 
-    __device__ void add_value(typename E::Value value, const Target &target, unsigned number)
+    template <int N>
+    __device__ void add_present(const Value (&values)[N], const Target &target, unsigned number)
     {
-        double addend = value;
-        if constexpr (sizeof value < sizeof addend) { // these seldom reach the second term
-            double lost;
-            double sum = two_sum(high, addend, &lost);
-            if (lost == 0) {
-                high = sum;
+        if constexpr (sizeof(Value) < sizeof high) {
+            // These seldom need the second term. Rounding up and rounding down agree only if nothing was
+            // rounded.
+            double above = high;
+            double below = high;
+#pragma unroll
+            for (double value : values) {
+                above = __dadd_ru(above, value);
+                below = __dadd_rd(below, value);
+            }
+            if (above - below == 0) {
+                high = above;
                 return;
             }
         }
-        if (!add_exactly(&high, &low, addend))
-            spill(target, number, addend);
+#pragma unroll
+        for (Value value : values)
+            if (sizeof value < sizeof high || !add_exactly(&high, &low, value)) {
+                double2 sum = add_or_spill({high, low}, value, target, number);
+                high = sum.x;
+                low = sum.y;
+            }
     }
 
     __device__ Entry entry(uint64_t, uint64_t) const
@@ -86,22 +113,27 @@ struct FloatSumLane {
 template <typename E>
 struct IntegerSumLane {
     using Entry = card_sum;
+    using Value = typename E::Value;
     static constexpr bool has_halves = sizeof(typename E::Stored) == 8;
     std::conditional_t<sizeof(typename E::Stored) <= 2, int32_t, int64_t> lower = 0, upper = 0;
 
-    __device__ void add(typename E::Value value, unsigned, const Target &target, unsigned number)
+    template <int N>
+    __device__ void add(const Value (&values)[N], unsigned, const Target &target, unsigned number)
     {
-        add_value(value, target, number);
+        add_present(values, target, number);
     }
 
-    __device__ void add_value(typename E::Value value, const Target &, unsigned)
+    template <int N>
+    __device__ void add_present(const Value (&values)[N], const Target &, unsigned)
     {
-        if constexpr (has_halves) {
-            lower += static_cast<uint32_t>(value);
-            upper += value >> 32;
-        } else {
-            lower += value;
-        }
+#pragma unroll
+        for (Value value : values)
+            if constexpr (has_halves) {
+                lower += static_cast<uint32_t>(value);
+                upper += value >> 32;
+            } else {
+                lower += value;
+            }
     }
 
     __device__ Entry entry(uint64_t, uint64_t) const
@@ -136,13 +168,18 @@ struct ExtremesLane {
     Value max = E::is_float ? -Limits::infinity() : Limits::lowest();
     unsigned min_at = NOWHERE, max_at = NOWHERE, missing = 0;
 
-    __device__ void add(Value value, unsigned position, const Target &, unsigned)
+    template <int N>
+    __device__ void add(const Value (&values)[N], unsigned position, const Target &, unsigned)
     {
-        min_at = value < min ? position : min_at;
-        min = value < min ? value : min;
-        max_at = value > max ? position : max_at;
-        max = value > max ? value : max;
-        missing += value != value;
+#pragma unroll
+        for (Value value : values) {
+            min_at = value < min ? position : min_at;
+            min = value < min ? value : min;
+            max_at = value > max ? position : max_at;
+            max = value > max ? value : max;
+            missing += value != value;
+            position++;
+        }
     }
 
     __device__ Entry entry(uint64_t first_index, uint64_t index_step) const
@@ -166,10 +203,15 @@ struct PackedExtremesLane {
     static constexpr int32_t POSITIONS = 65536;
     int32_t min = INT32_MAX, max = INT32_MIN;
 
-    __device__ void add(int32_t value, unsigned position, const Target &, unsigned)
+    template <int N>
+    __device__ void add(const int32_t (&values)[N], unsigned position, const Target &, unsigned)
     {
-        min = ::min(min, (value - BIAS) * POSITIONS + static_cast<int32_t>(position));
-        max = ::max(max, (value - BIAS) * POSITIONS + static_cast<int32_t>(POSITIONS - 1 - position));
+#pragma unroll
+        for (int32_t value : values) {
+            min = ::min(min, (value - BIAS) * POSITIONS + static_cast<int32_t>(position));
+            max = ::max(max, (value - BIAS) * POSITIONS + static_cast<int32_t>(POSITIONS - 1 - position));
+            position++;
+        }
     }
 
     __device__ Entry entry(uint64_t first_index, uint64_t index_step) const
@@ -182,6 +224,13 @@ struct PackedExtremesLane {
         return found;
     }
 };
+
+template <typename Lane, typename Value>
+__device__ void add_one(Lane &lane, Value value, unsigned position, const Target &target, unsigned number)
+{
+    Value values[] = {value};
+    lane.add(values, position, target, number);
+}
 
 template <typename E>
 using SumLane = std::conditional_t<E::is_float, FloatSumLane<E>, IntegerSumLane<E>>;

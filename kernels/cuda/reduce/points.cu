@@ -12,46 +12,62 @@ struct PointSets {
     bool keep_zeros;
 };
 
+template <int SETS>
+constexpr unsigned BLOCKS_AT_ONCE = SETS == 1 ? 4 : 2;
+
 template <typename E, int SETS>
 struct PointLanes {
     using Value = typename E::Value;
-    SumLane<E> axes[SETS * POINT_AXES];
+    static constexpr int SLOTS = SETS * POINT_AXES;
+    SumLane<E> axes[SLOTS];
     unsigned zero = 0, missing = 0;
 
-    __device__ void add(const Value (&point)[SETS * POINT_AXES], bool keep_zeros, const Target &target)
+    // Counts point `p` and makes it zeros, if it is left out.
+    template <int N>
+    __device__ void sift(Value (&values)[SLOTS][N], int p, bool keep_zeros)
     {
         bool is_finite = true;
         bool is_zero = false;
 #pragma unroll
-        for (int x = 0; x < SETS * POINT_AXES; x += POINT_AXES) {
+        for (int slot = 0; slot < SLOTS; slot += POINT_AXES) {
+            Value x = values[slot][p], y = values[slot + 1][p], z = values[slot + 2][p];
             if constexpr (E::is_float) {
-                is_finite &= isfinite(point[x]) && isfinite(point[x + 1]) && isfinite(point[x + 2]);
-                is_zero |= point[x] == 0 && point[x + 1] == 0 && point[x + 2] == 0;
+                is_finite &= isfinite(x) && isfinite(y) && isfinite(z);
+                is_zero |= x == 0 && y == 0 && z == 0;
             } else {
-                is_zero |= !(point[x] | point[x + 1] | point[x + 2]);
+                is_zero |= !(x | y | z);
             }
         }
         is_zero &= is_finite && !keep_zeros;
         missing += !is_finite;
         zero += is_zero;
-        if (!is_finite || (is_zero && SETS > 1))
-            return;
 #pragma unroll
-        for (int slot = 0; slot < SETS * POINT_AXES; slot++)
-            axes[slot].add_value(point[slot], target, slot);
+        for (int slot = 0; slot < SLOTS; slot++)
+            values[slot][p] = !is_finite || (is_zero && SETS > 1) ? 0 : values[slot][p];
+    }
+
+    template <int N>
+    __device__ void add(Value (&values)[SLOTS][N], bool keep_zeros, const Target &target)
+    {
+#pragma unroll
+        for (int p = 0; p < N; p++)
+            sift(values, p, keep_zeros);
+#pragma unroll
+        for (int slot = 0; slot < SLOTS; slot++)
+            axes[slot].add_present(values[slot], target, slot);
     }
 };
 
 template <typename E, int SETS>
-__global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS_PER_MULTIPROCESSOR)
-    points_kernel(PointSets sets, card_sum *entries, Target target)
+__global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS_AT_ONCE<SETS>)
+    points_kernel(PointSets sets, card_sum *entries, const __grid_constant__ Target target)
 {
     using Stored = typename E::Stored;
     constexpr int V = E::per_vector;
     constexpr int SLOTS = SETS * POINT_AXES;
     size_t threads = gridDim.x * BLOCK_THREADS;
     PointLanes<E, SETS> lanes;
-    typename E::Value point[SLOTS];
+    constexpr int AT_ONCE = V < 4 ? V : 4;
 
     // Three vectors hold V whole points.
     size_t groups = sets.point_step == POINT_AXES ? sets.count / V : 0;
@@ -63,20 +79,23 @@ __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS_PER_MULTIPROCESSOR)
                 Vector<E>::load(static_cast<const Stored *>(sets.data[i / POINT_AXES]) +
                                 (group * POINT_AXES + i % POINT_AXES) * V);
 #pragma unroll
-        for (int p = 0; p < V; p++) {
+        for (int first = 0; first < V; first += AT_ONCE) {
+            typename E::Value points[SLOTS][AT_ONCE];
 #pragma unroll
-            for (int slot = 0; slot < SLOTS; slot++) {
-                int at = p * POINT_AXES + slot % POINT_AXES;
-                point[slot] = vectors[slot / POINT_AXES][at / V][at % V];
+            for (int i = 0; i < SLOTS * AT_ONCE; i++) {
+                int slot = i % SLOTS;
+                int at = (first + i / SLOTS) * POINT_AXES + slot % POINT_AXES;
+                points[slot][i / SLOTS] = vectors[slot / POINT_AXES][at / V][at % V];
             }
-            lanes.add(point, sets.keep_zeros, target);
+            lanes.add(points, sets.keep_zeros, target);
         }
     }
     for (size_t p = groups * V + thread_number(); p < sets.count; p += threads) {
+        typename E::Value point[SLOTS][1];
 #pragma unroll
         for (int slot = 0; slot < SLOTS; slot++) {
             const auto *x = static_cast<const Stored *>(sets.data[slot / POINT_AXES]);
-            point[slot] = E::value(x[p * sets.point_step + slot % POINT_AXES * sets.axis_step]);
+            point[slot][0] = E::value(x[p * sets.point_step + slot % POINT_AXES * sets.axis_step]);
         }
         lanes.add(point, sets.keep_zeros, target);
     }
@@ -107,7 +126,7 @@ bool cuda_sum_points(card_slots *slots, const tile *tiles, int set_count, bool k
                       shape.transposed ? 1 : size_t{POINT_AXES},
                       shape.transposed ? count : 1,
                       keep_zeros};
-    size_t threads = smaller(divide_up(count, LEAST_VECTORS), 4 * resident_threads(*slots));
+    size_t threads = smaller(divide_up(count, LEAST_VECTORS), resident_threads(*slots, BLOCKS_AT_ONCE<1>));
     unsigned blocks = blocks_for(larger(threads, divide_up(count, LANE_STEPS / 2)));
     size_t entries = size_t{blocks} * BLOCK_THREADS / WARP * POINT_SLOTS;
     Target target = target_of(*slots, 0, POINT_SLOTS);
