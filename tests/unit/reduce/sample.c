@@ -123,7 +123,7 @@ static void close_trickle(void *state)
 
 void sample_open(const struct sample *sample, struct array *array)
 {
-    static const struct producer producer = {trickle, close_trickle};
+    static const struct producer producer = {.read = trickle, .close = close_trickle};
     struct error error;
     *array = (struct array){.file = "sample", .format = "npy", .options = &sample->options};
     struct dense_layout layout = {.shape = sample->shape,

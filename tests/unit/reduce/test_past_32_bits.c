@@ -27,7 +27,7 @@ static void keep_state(void *state)
 
 static const void *reduce(struct reduction *reduction, const struct statistic *statistic, enum device device)
 {
-    static const struct producer producer = {produce, keep_state};
+    static const struct producer producer = {.read = produce, .close = keep_state};
     uint64_t left = COUNT;
     struct error error;
     struct array array = {.file = "stream", .format = "raw", .options = &(struct read_options){0}};
