@@ -6,6 +6,7 @@
 #endif
 
 #define BLOCK 64
+#define PREFETCH_BYTES 2048 // the processor's own prefetching stops at each page
 
 PORTABLE uint64_t find(const char *block, char wanted)
 {
@@ -79,11 +80,27 @@ PORTABLE uint64_t rank_among(uint64_t some, uint64_t all)
 PORTABLE size_t list_positions(uint64_t bits, size_t base, uint32_t *positions)
 {
     size_t count = count_bits(bits);
-#ifdef __BMI__
+#if defined(__AVX512BW__)
+    // Packs each binary digit of the positions in turn.
+    static const uint64_t digits[] = {0xaaaaaaaaaaaaaaaa, 0xcccccccccccccccc, 0xf0f0f0f0f0f0f0f0,
+                                      0xff00ff00ff00ff00, 0xffff0000ffff0000, 0xffffffff00000000};
+    __m512i packed = _mm512_setzero_si512();
+#pragma GCC unroll 6
+    for (int digit = 0; digit < 6; digit++)
+        packed = _mm512_mask_add_epi8(packed, _pext_u64(digits[digit], bits), packed,
+                                      _mm512_set1_epi8((char)(1 << digit)));
+    for (size_t done = 0;; packed = _mm512_alignr_epi32(packed, packed, 4)) {
+        __m512i offsets = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(packed));
+        _mm512_storeu_si512(positions + done, _mm512_add_epi32(offsets, _mm512_set1_epi32((int)base)));
+        if ((done += 16) >= count)
+            break;
+    }
+#elif defined(__BMI__)
+    volatile uint32_t *next = positions; // or GCC gathers them into a vector, which is slower
     do {
 #pragma GCC unroll 8
         for (int i = 0; i < 8; i++, bits &= bits - 1)
-            *positions++ = (uint32_t)(base + _tzcnt_u64(bits));
+            *next++ = (uint32_t)(base + _tzcnt_u64(bits));
     } while (bits);
 #else
     for (; bits; bits &= bits - 1)
@@ -169,6 +186,7 @@ PORTABLE size_t split_as(const char *text, size_t *at, size_t end, const struct 
     bool is_regular = true;
     for (size_t base = *at; base <= end; base += BLOCK) {
         const char *block = text + base;
+        __builtin_prefetch(text + smaller(base + PREFETCH_BYTES, end));
         if (end - base < BLOCK)
             block = memcpy(memset(last_block, '\n', BLOCK), block, end - base);
         struct marks marks = mark_block(block, delimiter, by_blanks, &carries);

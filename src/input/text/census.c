@@ -19,7 +19,7 @@ size_t tally_fractions(const struct tally *tally)
            tally->cells[MEANS_POINT_OR_THOUSANDS];
 }
 
-static void count_cells(const struct sample *sample, const struct dialect *dialect, const char *text,
+static void count_cells(const struct preview *preview, const struct dialect *dialect, const char *text,
                         const struct rows *rows, struct tally *columns)
 {
     double values[RUN];
@@ -32,8 +32,8 @@ static void count_cells(const struct sample *sample, const struct dialect *diale
         cell_kernels()->parse(text, cells, count, dialect->point, values, residues, kinds);
         for (size_t i = 0; i < count; i++) {
             enum meaning meaning = kinds[i] == CELL_FLOAT ? MEANS_FLOAT : MEANS_INTEGER;
-            if (kinds[i] > CELL_FLOAT || sample->missing->number_count)
-                meaning = cell_read(cell_at(text, cells, i), dialect->point, sample->missing).meaning;
+            if (kinds[i] > CELL_FLOAT || preview->missing->number_count)
+                meaning = cell_read(cell_at(text, cells, i), dialect->point, preview->missing).meaning;
             columns[column].cells[meaning]++;
             if (meaning == MEANS_INTEGER)
                 columns[column].years += is_year(values[i]);
@@ -42,18 +42,18 @@ static void count_cells(const struct sample *sample, const struct dialect *diale
     }
 }
 
-bool census_take(struct sample *sample, const struct dialect *dialect, size_t at, struct census *census,
+bool census_take(struct preview *preview, const struct dialect *dialect, size_t at, struct census *census,
                  struct error *error)
 {
     free(census->columns);
     *census = (struct census){.columns = allocate(dialect->cells, sizeof *census->columns, error)};
     TRY(census->columns);
     struct layout layout = {*dialect, dialect->cells};
-    for (size_t end = at + SAMPLE_BYTES; at < sample->text.size && (at < end || census->rows < 2);) {
+    for (size_t end = at + PREVIEW_BYTES; at < preview->text.size && (at < end || census->rows < 2);) {
         struct rows rows;
-        TRY(sample_rows(sample, &layout, at, at < end ? smaller(STEP, end - at) : 1, &rows, error));
-        const char *text = sample->text.data + at;
-        count_cells(sample, dialect, text, &rows, census->columns);
+        TRY(preview_rows(preview, &layout, at, at < end ? smaller(STEP, end - at) : 1, &rows, error));
+        const char *text = preview->text.data + at;
+        count_cells(preview, dialect, text, &rows, census->columns);
         census->rows += rows.count;
         census->has_quotes |= memchr(text, '"', rows.end) != NULL;
         at += rows.end;

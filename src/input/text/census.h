@@ -1,7 +1,7 @@
 // Counts what the cells of each column hold, in a table's first MiB.
 #pragma once
 
-#include "input/text/sample.h"
+#include "input/text/preview.h"
 
 struct tally {
     uint32_t cells[MEANS_TEXT + 1]; // by meaning, with a point for the decimal mark unless --decimal is given
@@ -15,7 +15,7 @@ struct census {
 };
 
 // Leaves out the records that are no rows. The caller frees `columns`, even after a failure.
-bool census_take(struct sample *sample, const struct dialect *dialect, size_t at, struct census *census,
+bool census_take(struct preview *preview, const struct dialect *dialect, size_t at, struct census *census,
                  struct error *error);
 
 size_t tally_numbers(const struct tally *tally);

@@ -33,7 +33,7 @@ bool converter_start(struct converter *converter, struct error *error)
             converter->has_text |= converter->array->schema.columns[position].is_text;
         }
     }
-    return !converter->has_text || count_repeats(converter, error);
+    return count_repeats(converter, error);
 }
 
 void converter_free(struct converter *converter)
@@ -159,7 +159,7 @@ static bool settle_cell(struct run *run, size_t i, uint64_t position, struct err
         bool is_missing = reading.meaning <= MEANS_MISSING;
         if (reading.meaning > MEANS_LONG_INTEGER && !column->is_text)
             return refuse(run, i, position, error);
-        if (array->tiling.wants_spellings && !is_missing &&
+        if (array->tiling.wants_spellings && reading.content.size &&
             (column->is_text || reading.meaning == MEANS_LONG_INTEGER))
             TRY(keep_spelling(run, i, reading.content, error));
         run->values[i] = reading.number.value;

@@ -10,7 +10,7 @@ struct converter {
     const struct layout *layout;
     const struct missing_list *missing;
     bool has_declared_types, has_text;
-    size_t most_repeats; // of a column in the selection, if it has text
+    size_t most_repeats; // of a column in the selection
 
     // The selection, repeated for a few rows so that a narrow table is converted in long runs.
     size_t period;

@@ -7,13 +7,13 @@
 #include "base/log.h"
 #include "input/text/header.h"
 
-static bool name_columns(struct sample *sample, const struct head *head, struct column *columns,
+static bool name_columns(struct preview *preview, const struct head *head, struct column *columns,
                          struct error *error)
 {
-    struct sampled names;
-    TRY(head_split_names(sample, head, &names, error));
+    struct previewed names;
+    TRY(head_split_names(preview, head, &names, error));
     for (size_t i = 0; i < names.record.cells && i + head->unnamed < head->dialect.cells; i++) {
-        struct span cell = sampled_cell(&names, i);
+        struct span cell = previewed_cell(&names, i);
         if (!cell_content(cell).size)
             continue;
         char *name = columns[i + head->unnamed].name = allocate(cell.size + 1, 1, error);
@@ -21,7 +21,7 @@ static bool name_columns(struct sample *sample, const struct head *head, struct 
         cell_unquote(cell, name);
     }
     // In `#,x,y` the hash is the first name.
-    bool is_hash = head->names_at && sample->text.data[head->names_at - 1] == '#';
+    bool is_hash = head->names_at && preview->text.data[head->names_at - 1] == '#';
     return !is_hash || columns->name || (columns->name = copy_text("#", 1, error));
 }
 
@@ -39,8 +39,9 @@ static bool mark_text_columns(struct array *array, const struct head *head, stru
 {
     struct schema *schema = &array->schema;
     for (size_t i = 0; i < schema->shape.sizes[1]; i++) {
-        schema->columns[i].dtype = DTYPE_I64;
-        schema->columns[i].is_text = tally_is_text(&head->census.columns[i]);
+        const struct tally *tally = &head->census.columns[i];
+        schema->columns[i].dtype = tally->cells[MEANS_FLOAT] ? DTYPE_F64 : DTYPE_I64;
+        schema->columns[i].is_text = tally_is_text(tally);
     }
     schema->columns->is_text |= head->has_names && !schema->columns->name && schema->shape.sizes[1] > 1;
     struct selection listed = {0};
@@ -69,7 +70,7 @@ static bool has_decimal_commas(const struct schema *schema, const struct census 
     return commas && commas + doubtful > points;
 }
 
-static void describe(struct array *array, const struct sample *sample, const struct head *head,
+static void describe(struct array *array, const struct preview *preview, const struct head *head,
                      const struct findings *findings)
 {
     const struct dialect *dialect = &findings->layout.dialect;
@@ -82,32 +83,32 @@ static void describe(struct array *array, const struct sample *sample, const str
              dialect->delimiter);
     char header[48] = "no header";
     if (head->has_names)
-        snprintf(header, sizeof header, "header on line %" PRIu64, sample_line(sample, head->names_at));
+        snprintf(header, sizeof header, "header on line %" PRIu64, preview_line(preview, head->names_at));
     snprintf(array->details, sizeof array->details, "%s, decimal %s, %s, rows from line %" PRIu64, delimiter,
              dialect->point == ',' ? "comma" : "point", header, findings->first_line);
     if (head->units_at)
         log_note(array->file,
                  "line %" PRIu64 " has text above the numbers, and is read as part of the header",
-                 sample_line(sample, head->units_at));
+                 preview_line(preview, head->units_at));
 }
 
-static bool settle(struct array *array, struct sample *sample, const struct head *head,
+static bool settle(struct array *array, struct preview *preview, const struct head *head,
                    struct findings *findings, struct error *error)
 {
     struct schema *schema = &array->schema;
     *schema = (struct schema){.dtype = DTYPE_F64, .shape = {2, {UNKNOWN_SIZE, head->dialect.cells}}};
     TRY(schema->columns = allocate(head->dialect.cells, sizeof *schema->columns, error));
-    TRY(!head->has_names || name_columns(sample, head, schema->columns, error));
+    TRY(!head->has_names || name_columns(preview, head, schema->columns, error));
     schema->shape.sizes[1] = count_columns(head, schema->columns);
     TRY(mark_text_columns(array, head, error));
 
     *findings = (struct findings){{head->dialect, schema->shape.sizes[1]},
-                                  sample_line(sample, head->rows_at),
+                                  preview_line(preview, head->rows_at),
                                   head->is_ruled,
                                   !head->census.has_quotes};
     if (!array->options->decimal && head->dialect.cells > 1 && has_decimal_commas(schema, &head->census))
         findings->layout.dialect.point = ',';
-    describe(array, sample, head, findings);
+    describe(array, preview, head, findings);
     uint64_t skipped;
     return source_skip(array->source, head->rows_at, &skipped, error);
 }
@@ -115,13 +116,14 @@ static bool settle(struct array *array, struct sample *sample, const struct head
 bool detect_table(struct array *array, const struct missing_list *missing, struct findings *findings,
                   struct error *error)
 {
-    struct sample sample = {.source = array->source, .options = array->options, .missing = missing};
+    struct preview preview = {.source = array->source, .options = array->options, .missing = missing};
     struct survey survey = {0};
     struct head head = {0};
-    bool found = sample_open(&sample, error) && survey_best(&sample, &survey, error) &&
-                 head_find(&sample, &survey, &head, error) && settle(array, &sample, &head, findings, error);
+    bool found = preview_open(&preview, error) && survey_best(&preview, &survey, error) &&
+                 head_find(&preview, &survey, &head, error) &&
+                 settle(array, &preview, &head, findings, error);
     free(head.census.columns);
     survey_free(&survey);
-    sample_close(&sample);
+    preview_close(&preview);
     return found;
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 struct search {
-    struct sample *sample;
+    struct preview *preview;
     const struct survey *survey;
     const struct line *lines;
     struct head *head;
@@ -36,21 +36,21 @@ static bool is_empty_column(const struct search *search, size_t column)
     return census->columns[column].cells[MEANS_EMPTY] == census->rows;
 }
 
-bool head_split_names(struct sample *sample, const struct head *head, struct sampled *names,
+bool head_split_names(struct preview *preview, const struct head *head, struct previewed *names,
                       struct error *error)
 {
-    return sample_record(sample, head->names_delimiter, head->dialect.cells == 1, head->names_at, names,
-                         error);
+    return preview_record(preview, head->names_delimiter, head->dialect.cells == 1, head->names_at, names,
+                          error);
 }
 
 // R writes no name above its row names, and pandas prints blanks above its index.
-static bool has_row_names(const struct search *search, const struct sampled *names)
+static bool has_row_names(const struct search *search, const struct previewed *names)
 {
     const struct line *row = &search->lines[search->survey->first];
     char delimiter = search->head->dialect.delimiter;
     if (row->starts_with_quote || (delimiter == '\t' && !search->is_numeric[0]))
         return true;
-    const char *text = search->sample->text.data + row->at;
+    const char *text = search->preview->text.data + row->at;
     size_t index_size = 0;
     while (row->at + index_size < row->end && !is_blank(text[index_size]))
         index_size++;
@@ -71,24 +71,24 @@ static void profile_number(const struct tally *below, struct reading reading, do
     *last = value;
 }
 
-static struct profile profile_cells(const struct search *search, const struct sampled *sampled)
+static struct profile profile_cells(const struct search *search, const struct previewed *previewed)
 {
     struct profile profile = {.counts_up = true, .are_years = true};
-    size_t cells = sampled->record.cells;
-    if (sampled->record.kind != RECORD_ROW && sampled->record.kind != RECORD_BARE)
+    size_t cells = previewed->record.cells;
+    if (previewed->record.kind != RECORD_ROW && previewed->record.kind != RECORD_BARE)
         return profile;
-    while (cells > search->width && !cell_content(sampled_cell(sampled, cells - 1)).size)
+    while (cells > search->width && !cell_content(previewed_cell(previewed, cells - 1)).size)
         cells--;
     bool lacks_delimiter = cells + 1 == search->width && is_empty_column(search, cells);
-    profile.unnamed = cells + 1 == search->width && !lacks_delimiter && has_row_names(search, sampled);
+    profile.unnamed = cells + 1 == search->width && !lacks_delimiter && has_row_names(search, previewed);
     profile.fits = cells + profile.unnamed + lacks_delimiter == search->width;
-    profile.leads_with_gap = !cell_content(sampled_cell(sampled, 0)).size;
+    profile.leads_with_gap = !cell_content(previewed_cell(previewed, 0)).size;
     double last = 0;
     for (size_t i = 0; profile.fits && i < cells; i++) {
         size_t column = i + profile.unnamed;
         if (!search->is_numeric[column])
             continue;
-        struct reading reading = sample_read(search->sample, sampled_cell(sampled, i));
+        struct reading reading = preview_read(search->preview, previewed_cell(previewed, i));
         profile.words += reading.meaning == MEANS_TEXT;
         profile.leads_with_number |= !profile.columns++ && is_meant_as_number(reading.meaning);
         if (is_meant_as_number(reading.meaning))
@@ -100,9 +100,9 @@ static struct profile profile_cells(const struct search *search, const struct sa
 static bool profile_at(const struct search *search, size_t at, char delimiter, struct profile *profile,
                        struct error *error)
 {
-    struct sampled sampled;
-    TRY(sample_record(search->sample, delimiter, search->width == 1, at, &sampled, error));
-    *profile = profile_cells(search, &sampled);
+    struct previewed previewed;
+    TRY(preview_record(search->preview, delimiter, search->width == 1, at, &previewed, error));
+    *profile = profile_cells(search, &previewed);
     return true;
 }
 
@@ -167,7 +167,7 @@ static bool find_numeric_columns(struct search *search, size_t first, struct err
 {
     struct head *head = search->head;
     head->rows_at = search->lines[first].at;
-    TRY(census_take(search->sample, &head->dialect, head->rows_at, &head->census, error));
+    TRY(census_take(search->preview, &head->dialect, head->rows_at, &head->census, error));
     TRY(search->is_numeric = allocate(search->width, sizeof *search->is_numeric, error));
     bool has_numbers = false;
     for (size_t i = 0; i < search->width; i++) {
@@ -182,7 +182,7 @@ static bool find_numeric_columns(struct search *search, size_t first, struct err
     // Names in --text wait for the header.
     struct schema nameless = {.shape = {2, {0, search->width}}};
     struct selection text = {0};
-    const char *listed = search->sample->options->text_columns;
+    const char *listed = search->preview->options->text_columns;
     if (listed && has_numbers && selection_parse(listed, &nameless, &text, &(struct error){0}))
         for (uint64_t i = 0; i < text.count; i++)
             search->is_numeric[text.positions[i]] = false;
@@ -213,17 +213,17 @@ static bool names_most_columns(const struct profile *profile)
 // The last comment before the rows is a header if it fits them.
 static bool find_comment_header(struct search *search, size_t top, struct error *error)
 {
-    struct sample *sample = search->sample;
+    struct preview *preview = search->preview;
     size_t names_at = 0;
     for (size_t at = top ? search->lines[top - 1].end : 0; at < search->lines[top].at;) {
-        size_t end = next_line(sample->text, at);
-        struct span line = trim_blanks((struct span){sample->text.data + at, end - at});
+        size_t end = next_line(preview->text, at);
+        struct span line = trim_blanks((struct span){preview->text.data + at, end - at});
         size_t hashes = 0;
         while (hashes < line.size && line.data[hashes] == '#')
             hashes++;
         if (hashes && !line_is_rule((struct span){line.data + hashes, line.size - hashes}, BLANKS) &&
             hashes < line.size && !is_line_break(line.data[hashes]))
-            names_at = (size_t)(line.data - sample->text.data) + hashes;
+            names_at = (size_t)(line.data - preview->text.data) + hashes;
         at = end;
     }
     const char delimiters[] = {search->head->dialect.delimiter,
@@ -231,7 +231,7 @@ static bool find_comment_header(struct search *search, size_t top, struct error 
     for (const char *delimiter = delimiters; names_at && *delimiter && !search->head->has_names;
          delimiter++) {
         // Between tabs or blanks, the hash may stand apart.
-        size_t at = names_at + (sample->text.data[names_at] == '\t' && delimiter != delimiters);
+        size_t at = names_at + (preview->text.data[names_at] == '\t' && delimiter != delimiters);
         struct profile profile;
         TRY(profile_at(search, at, *delimiter, &profile, error));
         if (names_most_columns(&profile) && !profile.unnamed)
@@ -266,7 +266,7 @@ static bool shows_header(const struct search *search, size_t index, const struct
 
 static bool fail_on_doubt(const struct search *search, size_t index, const char *doubt, struct error *error)
 {
-    return fail_at(error, sample_line(search->sample, search->lines[index].at),
+    return fail_at(error, preview_line(search->preview, search->lines[index].at),
                    "the first row %s; give --header or --no-header", doubt);
 }
 
@@ -295,7 +295,7 @@ static bool find_header_above(struct search *search, size_t top, struct error *e
             break;
         if (chosen < top) {
             char below =
-                *trim_blanks((struct span){search->sample->text.data + line[1].at, line[1].end - line[1].at})
+                *trim_blanks((struct span){search->preview->text.data + line[1].at, line[1].end - line[1].at})
                      .data;
             bool may_be_units = is_delimited(search) || below == '(' || below == '[';
             if (!may_be_units || line->end != line[1].at || line->numbers ||
@@ -317,11 +317,11 @@ static bool check_titles(const struct search *search, size_t top, struct error *
     const struct line *title = &search->lines[top - 1];
     const struct line *row = &search->lines[top];
     char advice[128];
-    uint64_t line = sample_line(search->sample, title->at);
-    uint64_t skipped = sample_line(search->sample, row->at) - 1;
+    uint64_t line = preview_line(search->preview, title->at);
+    uint64_t skipped = preview_line(search->preview, row->at) - 1;
     bool touches = title->end == row->at;
     if (touches && search->width == 2 && search->head->dialect.delimiter == ',' && title->cells == 1 &&
-        !search->sample->options->delimiter && search->is_numeric[0] &&
+        !search->preview->options->delimiter && search->is_numeric[0] &&
         !tally_fractions(&search->head->census.columns[0]) &&
         !tally_fractions(&search->head->census.columns[1]))
         return fail_at(error, line,
@@ -339,7 +339,7 @@ static bool check_titles(const struct search *search, size_t top, struct error *
 // Decides whether `*top`, the first row if it is not, is the header.
 static bool judge_first_row(struct search *search, size_t *top, struct error *error)
 {
-    enum header_choice choice = search->sample->options->header;
+    enum header_choice choice = search->preview->options->header;
     const struct line *line = &search->lines[*top];
     struct profile profile;
     TRY(profile_line(search, *top, &profile, error));
@@ -354,7 +354,7 @@ static bool judge_first_row(struct search *search, size_t *top, struct error *er
         return fail_on_doubt(search, *top, "has both fractions and text above numbers", error);
     }
     if (!profile.fits)
-        return fail_on_width(line->cells, search->width, sample_line(search->sample, line->at),
+        return fail_on_width(line->cells, search->width, preview_line(search->preview, line->at),
                              "mend the header, or --skip it", error);
     take_header(search, (*top)++, &profile);
     return true;
@@ -362,7 +362,7 @@ static bool judge_first_row(struct search *search, size_t *top, struct error *er
 
 static bool find_header(struct search *search, size_t first, size_t *top, struct error *error)
 {
-    const struct read_options *options = search->sample->options;
+    const struct read_options *options = search->preview->options;
     struct profile own;
     TRY(profile_line(search, first, &own, error));
     *top = first;
@@ -405,13 +405,13 @@ static bool search_head(struct search *search, struct error *error)
     search->width = larger(choose_width(survey, first), 1);
     head->dialect = (struct dialect){
         search->width == 1 ? BLANKS : survey->delimiter,
-        search->sample->options->decimal ? search->sample->options->decimal : '.', search->width};
+        search->preview->options->decimal ? search->preview->options->decimal : '.', search->width};
     size_t top = 0;
     TRY(find_numeric_columns(search, first, error) && find_header(search, first, &top, error));
     for (size_t i = 0; i < top; i++) {
         struct record record = {.kind = search->lines[i].kind};
         if (record_is_faulty(&record))
-            return record_fail(&record, sample_line(search->sample, search->lines[i].at), error);
+            return record_fail(&record, preview_line(search->preview, search->lines[i].at), error);
     }
     bool has_rows = !survey->is_whole;
     for (size_t i = top; i < survey->count; i++)
@@ -419,12 +419,12 @@ static bool search_head(struct search *search, struct error *error)
     if (!has_rows || top == survey->count)
         return fail_on_no_rows(error);
     head->rows_at = search->lines[top].at;
-    return top == first || census_take(search->sample, &head->dialect, head->rows_at, &head->census, error);
+    return top == first || census_take(search->preview, &head->dialect, head->rows_at, &head->census, error);
 }
 
-bool head_find(struct sample *sample, const struct survey *survey, struct head *head, struct error *error)
+bool head_find(struct preview *preview, const struct survey *survey, struct head *head, struct error *error)
 {
-    struct search search = {.sample = sample, .survey = survey, .lines = survey->lines, .head = head};
+    struct search search = {.preview = preview, .survey = survey, .lines = survey->lines, .head = head};
     bool found = search_head(&search, error);
     free(search.is_numeric);
     return found;

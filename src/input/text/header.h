@@ -18,7 +18,7 @@ struct head {
 };
 
 // The caller frees `census.columns`, even after a failure.
-bool head_find(struct sample *sample, const struct survey *survey, struct head *head, struct error *error);
+bool head_find(struct preview *preview, const struct survey *survey, struct head *head, struct error *error);
 
-bool head_split_names(struct sample *sample, const struct head *head, struct sampled *names,
+bool head_split_names(struct preview *preview, const struct head *head, struct previewed *names,
                       struct error *error);

@@ -16,6 +16,7 @@ struct table {
     struct relay relay;
     struct converter converter;
     atomic_bool *is_float; // for each selected column
+    atomic_uint refusals;  // chunks in a row that the card has handed back
 };
 
 // A chunk on its way through the relay.

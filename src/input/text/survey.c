@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-// More of the sample is surveyed until it shows this many agreeing records, or a few with this many numbers.
+// More of the preview is surveyed until it shows this many agreeing records, or a few with this many numbers.
 #define FIRST_WINDOW (8 * KIB)
 #define ENOUGH_RECORDS 64
 #define FEW_RECORDS 4
@@ -18,28 +18,29 @@ void survey_free(struct survey *survey)
     buffer_free(&survey->memory);
 }
 
-static bool is_glued(const struct sample *sample, struct span content)
+static bool is_glued(const struct preview *preview, struct span content)
 {
     for (content = trim_blanks(content); content.size;) {
         struct span part = {content.data, 0};
         while (part.size < content.size && !is_blank(part.data[part.size]))
             part.size++;
-        TRY(is_digit(part.data[part.size - 1]) && !isnan(sample_read(sample, part).number.value));
+        TRY(is_digit(part.data[part.size - 1]) && !isnan(preview_read(preview, part).number.value));
         content = trim_blanks((struct span){part.data + part.size, content.size - part.size});
     }
     return true;
 }
 
-static void describe(const struct sample *sample, const struct sampled *sampled, struct survey *survey,
+static void describe(const struct preview *preview, const struct previewed *previewed, struct survey *survey,
                      struct line *line)
 {
     for (size_t i = 0; i < line->cells; i++) {
-        struct span cell = sampled_cell(sampled, i);
-        struct reading reading = sample_read(sample, cell);
+        struct span cell = previewed_cell(previewed, i);
+        struct reading reading = preview_read(preview, cell);
         bool has_quotes = is_quoted(trim_blanks(cell));
         bool is_number = is_meant_as_number(reading.meaning);
         // A comma is a decimal mark only where something else delimits.
-        if (line->cells == 1 && !has_quotes && !sample->options->decimal && memchr(cell.data, ',', cell.size))
+        if (line->cells == 1 && !has_quotes && !preview->options->decimal &&
+            memchr(cell.data, ',', cell.size))
             is_number = false;
         bool is_word = !is_number && reading.meaning > MEANS_MISSING;
         line->numbers += is_number;
@@ -50,26 +51,26 @@ static void describe(const struct sample *sample, const struct sampled *sampled,
         line->starts_with_word |= !i && is_word;
         line->starts_with_quote |= !i && has_quotes;
         survey->number_bytes += is_number ? reading.content.size : 0;
-        survey->glued += is_word && !has_quotes && is_glued(sample, reading.content);
+        survey->glued += is_word && !has_quotes && is_glued(preview, reading.content);
     }
 }
 
-static bool add_record(struct sample *sample, struct survey *survey, size_t *at, struct error *error)
+static bool add_record(struct preview *preview, struct survey *survey, size_t *at, struct error *error)
 {
-    struct sampled sampled;
-    TRY(sample_record(sample, survey->delimiter, 0, *at, &sampled, error));
-    struct line line = {.at = *at, .end = sampled.record.end, .kind = sampled.record.kind};
+    struct previewed previewed;
+    TRY(preview_record(preview, survey->delimiter, 0, *at, &previewed, error));
+    struct line line = {.at = *at, .end = previewed.record.end, .kind = previewed.record.kind};
     if (line.kind == RECORD_TOO_LONG)
-        return record_fail(&sampled.record, sample_line(sample, *at), error);
-    if (record_is_faulty(&sampled.record))
-        line.end = next_line(sample->text, *at);
+        return record_fail(&previewed.record, preview_line(preview, *at), error);
+    if (record_is_faulty(&previewed.record))
+        line.end = next_line(preview->text, *at);
     else
-        line.cells = sampled.record.cells;
+        line.cells = previewed.record.cells;
     *at = line.end;
     if (line.kind == RECORD_BLANK || line.kind == RECORD_COMMENT)
         return true;
     struct line *last = survey->count ? &survey->lines[survey->count - 1] : NULL;
-    bool is_rule = line_is_rule((struct span){sampled.text, line.end - line.at}, survey->delimiter);
+    bool is_rule = line_is_rule((struct span){previewed.text, line.end - line.at}, survey->delimiter);
     // Under a row of numbers that is not the first, dashes are a row, though perhaps a faulty one.
     if (is_rule && (survey->count < 2 || !last->numbers || !last[-1].numbers)) {
         if (last && last->end == line.at) {
@@ -78,7 +79,7 @@ static bool add_record(struct sample *sample, struct survey *survey, size_t *at,
         }
         return true;
     }
-    describe(sample, &sampled, survey, &line);
+    describe(preview, &previewed, survey, &line);
     survey->numbers += line.numbers;
     TRY(buffer_reserve(&survey->memory, survey->count + 1, sizeof line, error));
     survey->lines = survey->memory.data;
@@ -122,13 +123,13 @@ static void count_agreeing(struct survey *survey)
     }
 }
 
-static bool survey_with(struct sample *sample, size_t start, size_t window, struct survey *survey,
+static bool survey_with(struct preview *preview, size_t start, size_t window, struct survey *survey,
                         struct error *error)
 {
     size_t at = start;
-    while (at < sample->text.size && (at - start < window || survey->count < FEW_RECORDS))
-        TRY(add_record(sample, survey, &at, error));
-    survey->is_whole = at == sample->text.size;
+    while (at < preview->text.size && (at - start < window || survey->count < FEW_RECORDS))
+        TRY(add_record(preview, survey, &at, error));
+    survey->is_whole = at == preview->text.size;
     TRY(find_width(survey, error));
     count_agreeing(survey);
     return true;
@@ -144,26 +145,26 @@ static bool is_better(const struct survey *challenger, const struct survey *hold
     return challenger->number_bytes > holder->number_bytes;
 }
 
-static bool is_candidate(const struct sample *sample, struct span window, char delimiter)
+static bool is_candidate(const struct preview *preview, struct span window, char delimiter)
 {
-    if (delimiter == ',' && sample->options->decimal == ',' && !memchr(window.data, '"', window.size))
+    if (delimiter == ',' && preview->options->decimal == ',' && !memchr(window.data, '"', window.size))
         return false;
     return memchr(window.data, delimiter, window.size);
 }
 
-static bool survey_window(struct sample *sample, size_t start, size_t window, struct survey *best,
+static bool survey_window(struct preview *preview, size_t start, size_t window, struct survey *best,
                           struct error *error)
 {
-    char given[] = {sample->options->delimiter, 0};
+    char given[] = {preview->options->delimiter, 0};
     *best = (struct survey){0};
-    TRY(sample_grow(sample, start + window + 1, error));
+    TRY(preview_grow(preview, start + window + 1, error));
     for (const char *delimiter = *given ? given : "\t;|, "; *delimiter; delimiter++) {
-        struct span seen = {sample->text.data + start, smaller(window, sample->text.size - start)};
+        struct span seen = {preview->text.data + start, smaller(window, preview->text.size - start)};
         bool is_last = !delimiter[1];
-        if (!is_last && !is_candidate(sample, seen, *delimiter))
+        if (!is_last && !is_candidate(preview, seen, *delimiter))
             continue;
         struct survey survey = {.delimiter = *delimiter};
-        bool succeeded = survey_with(sample, start, window, &survey, error);
+        bool succeeded = survey_with(preview, start, window, &survey, error);
         if (succeeded && (!best->delimiter || is_better(&survey, best))) {
             survey_free(best);
             *best = survey;
@@ -175,29 +176,29 @@ static bool survey_window(struct sample *sample, size_t start, size_t window, st
     return true;
 }
 
-static bool skip_comments(struct sample *sample, size_t *at, struct error *error)
+static bool skip_comments(struct preview *preview, size_t *at, struct error *error)
 {
-    for (struct sampled sampled; *at < sample->text.size; *at = sampled.record.end) {
-        TRY(sample_record(sample, '\n', 0, *at, &sampled, error));
-        bool is_comment = sampled.record.kind == RECORD_COMMENT;
+    for (struct previewed previewed; *at < preview->text.size; *at = previewed.record.end) {
+        TRY(preview_record(preview, '\n', 0, *at, &previewed, error));
+        bool is_comment = previewed.record.kind == RECORD_COMMENT;
         // A row of hashes may turn out to be a cell.
-        if (sampled.record.kind != RECORD_BLANK &&
-            (!is_comment || !strncmp(sampled.text, "###", smaller(3, sampled.record.end - *at))))
+        if (previewed.record.kind != RECORD_BLANK &&
+            (!is_comment || !strncmp(previewed.text, "###", smaller(3, previewed.record.end - *at))))
             break;
     }
     return true;
 }
 
-bool survey_best(struct sample *sample, struct survey *survey, struct error *error)
+bool survey_best(struct preview *preview, struct survey *survey, struct error *error)
 {
     size_t start = 0;
-    TRY(skip_comments(sample, &start, error));
-    for (size_t window = FIRST_WINDOW;; window = smaller(4 * window, SAMPLE_BYTES)) {
-        TRY(survey_window(sample, start, window, survey, error));
+    TRY(skip_comments(preview, &start, error));
+    for (size_t window = FIRST_WINDOW;; window = smaller(4 * window, PREVIEW_BYTES)) {
+        TRY(survey_window(preview, start, window, survey, error));
         bool is_settled =
             survey->numbers >= ENOUGH_RECORDS &&
             survey->agreeing >= (survey->numbers >= ENOUGH_NUMBERS ? FEW_RECORDS : ENOUGH_RECORDS);
-        if (is_settled || survey->is_whole || window == SAMPLE_BYTES)
+        if (is_settled || survey->is_whole || window == PREVIEW_BYTES)
             return survey->count || fail_on_no_rows(error);
         survey_free(survey);
     }

@@ -1,7 +1,7 @@
 // Finds the delimiter: tries each on the first records, and keeps the one under which most of them agree.
 #pragma once
 
-#include "input/text/sample.h"
+#include "input/text/preview.h"
 
 // A record that is not blank, a comment or a rule.
 struct line {
@@ -29,7 +29,7 @@ struct survey {
 };
 
 // Fails if there are no records.
-bool survey_best(struct sample *sample, struct survey *survey, struct error *error);
+bool survey_best(struct preview *preview, struct survey *survey, struct error *error);
 void survey_free(struct survey *survey);
 
 static inline bool line_is_numbers(const struct line *line)

@@ -68,6 +68,16 @@ static void close_table(void *state)
 static const struct decoder cpu_decoder = {
     .start = start, .frame = frame, .decode = decode, .skip = skip, .finish = finish, .close = close_table};
 
+#if ARRSTAT_CUDA
+static const struct decoder plain_decoder = {.start = start,
+                                             .frame = frame,
+                                             .decode = decode,
+                                             .decode_on_gpu = table_decode_on_gpu,
+                                             .skip = skip,
+                                             .finish = finish,
+                                             .close = close_table};
+#endif
+
 static struct table *new_table(struct array *array, struct error *error)
 {
     struct table *table = array->state = allocate(1, sizeof *table, error);
@@ -85,6 +95,11 @@ bool table_open(struct array *array, struct error *error)
     table->first_line = findings.first_line;
     table->declared_rows = UNKNOWN_SIZE;
     table->framer.is_ruled = findings.is_ruled;
+#if ARRSTAT_CUDA
+    // Otherwise the card would hand every chunk back, and `auto` must not count on it.
+    if (findings.is_plain)
+        array->decoder = &plain_decoder;
+#endif
     array->input_bytes = source_remaining(array->source);
     return true;
 }

@@ -1,1 +1,1 @@
-unit_sources += files('decimal_test.c')
+unit_sources += files('outcome.c', 'test_decimal.c', 'test_kernels.c', 'test_table.c')
