@@ -9,7 +9,7 @@
 #include "lu/load.h"
 
 #if ARRSTAT_CUDA
-#define GPU_BACKEND (&cpu_backend) // until the kernels for the card are built
+#define GPU_BACKEND (&gpu_backend)
 #else
 #define GPU_BACKEND (&cpu_backend) // engine_choose() never picks it
 #endif

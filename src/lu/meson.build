@@ -15,6 +15,7 @@ sources += files(
   'team.c',
   '../commands/lu.c',
 )
+gpu_sources += files('gpu_backend.c')
 isa_templates += files(
   '../../kernels/cpu/lu_scan_tmpl.c',
   '../../kernels/cpu/lu_strip_tmpl.c',
