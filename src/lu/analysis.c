@@ -106,6 +106,7 @@ static bool solve(struct lu *lu, struct error *error)
     matrix_free(&lu->x);
     bool succeeded = norms && matrix_create_plain(&lu->x, lu->n, count, error) &&
                      matrix_create_plain(&r, lu->n, count, error) && solve_with(lu, &r, norms, error);
+    log_progress_end();
     matrix_free(&r);
     free(norms);
     return succeeded;

@@ -2,6 +2,7 @@
 // and gives it the terms of each band before it as soon as that is solved.
 #include "lu/cpu_solve.h"
 
+#include "base/log.h"
 #include "base/parallel.h"
 #include "lu/team.h"
 
@@ -105,6 +106,9 @@ static void solve_band(const void *context, size_t index)
     sweep->step(sweep, rows, rows, columns);
     sweep->solved[group]++;
     beacon_flash(sweep->beacon);
+    if (sweep->x)
+        log_progress(sweep->triangle.upper ? "solving with U" : "solving with L", turn * turn,
+                     sweep->bands * sweep->bands);
 }
 
 static unsigned useful_threads(const struct sweep *sweep, unsigned threads)
@@ -165,6 +169,7 @@ static void multiply_band(const void *context, size_t index)
     struct range columns = piece_of(sweep->x->columns, sweep->group, index % sweep->groups);
     for (size_t turn = 0; turn < sweep->bands; turn++)
         step_matrix(sweep, rows, band_in_turn(sweep, turn), columns);
+    log_progress("checking the solution", index, sweep->bands * sweep->groups);
 }
 
 void cpu_subtract_product(const struct matrix *b, const struct matrix *a, const struct matrix *x,
