@@ -30,7 +30,7 @@ def test_json_and_report(arrstat):
     arrstat.write("a.csv", "1,2\n4,4\n")
     assert arrstat.text("lu", "a.csv", "--json") == (
         '{"command":"lu","file":"a.csv","dtype":"table","shape":[2,2],"n":2,"status":"ok","sign":-1,'
-        '"logabsdet":1.3862943611198906,"det":-4.0,"rcond":0.1111111111111111,"growth":1.0,"swaps":1,'
+        '"logabsdet":1.3862943611198906,"det":-4.0,"rcond":0.08333333333333333,"growth":1.0,"swaps":1,'
         '"zero_pivot":null}\n'
     )
     assert arrstat.text("lu", "a.csv").splitlines() == [
@@ -39,7 +39,7 @@ def test_json_and_report(arrstat):
         "  sign        -1",
         "  logabsdet   1.3862943611198906",
         "  det         -4.0",
-        "  rcond       0.1111111111111111",
+        "  rcond       0.08333333333333333",
         "  growth      1.0",
         "  swaps       1",
     ]
