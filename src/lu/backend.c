@@ -10,10 +10,10 @@ void show_factoring(void *problem, size_t columns)
 }
 
 // Memory that is allocated but not yet touched still counts as free, so allocations cannot tell one by one.
-bool host_has_room(struct problem problem, int matrices, int sides, struct error *error)
+bool host_has_room(struct problem problem, size_t columns, struct error *error)
 {
     double n = (double)problem.n;
-    double bytes = sizeof(double) * n * (matrices * n + sides * (double)problem.sides);
+    double bytes = sizeof(double) * n * ((double)columns + 2 * (double)problem.sides);
     if (bytes < 64 * MIB)
         return true;
     double available = (double)memory_available();

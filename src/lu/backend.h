@@ -45,5 +45,5 @@ extern const struct backend cpu_backend, gpu_backend;
 
 // For the backends. Progress counts arithmetic, of which the first columns have most.
 void show_factoring(void *problem, size_t columns);
-// Fails unless the host has room for so many copies of the matrix and of the right-hand sides.
-bool host_has_room(struct problem problem, int matrices, int sides, struct error *error);
+// Fails unless the host has room for so many columns of n entries, besides X and its residual.
+bool host_has_room(struct problem problem, size_t columns, struct error *error);

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "base/log.h"
 #include "common/lu_order.h"
 #include "lu/backend.h"
 #include "lu/cpu_factor.h"
@@ -7,13 +8,17 @@
 #include "lu/load.h"
 #include "lu/team.h"
 
+// Right-hand sides are put into strips a batch at a time, of about so much for each thread.
+#define BATCH_BYTES MIB
+#define LEAST_BATCH_COLUMNS (4 * STRIP)
+
 struct cpu_lu {
     struct problem problem;
     size_t strips;
     unsigned scanners; // threads for one pass over the matrix
     struct matrix matrix;
     bool is_factored;
-    struct matrix original, x, b; // only with right-hand sides
+    struct matrix original, x, b; // only with right-hand sides; x and b hold a batch
     int32_t *pivots;
     double *vector; // scratch, as long as a strip
 };
@@ -33,14 +38,15 @@ static void destroy(void *state)
 static bool reserve(struct cpu_lu *lu, struct error *error)
 {
     size_t n = lu->problem.n;
-    size_t sides = lu->problem.sides;
-    TRY(host_has_room(lu->problem, sides ? 2 : 1, 4, error));
+    size_t share = larger(BATCH_BYTES / sizeof(double) / (lu->strips * STRIP), LEAST_BATCH_COLUMNS);
+    size_t batch = smaller(lu->problem.sides, round_up(share, STRIP) * lu->problem.threads);
+    TRY(host_has_room(lu->problem, (batch ? 2 : 1) * n + 2 * batch, error));
     TRY(matrix_create_strips(&lu->matrix, n, n, error));
     TRY(lu->pivots = allocate(lu->strips * STRIP, sizeof *lu->pivots, error));
     TRY(lu->vector = allocate(lu->strips * STRIP, sizeof *lu->vector, error));
-    return !sides ||
+    return !batch ||
            (matrix_create_strips(&lu->original, n, n, error) &&
-            matrix_create_strips(&lu->x, n, sides, error) && matrix_create_strips(&lu->b, n, sides, error));
+            matrix_create_strips(&lu->x, n, batch, error) && matrix_create_strips(&lu->b, n, batch, error));
 }
 
 static void *create(struct problem problem, struct error *error)
@@ -156,10 +162,15 @@ static bool solve(void *state, bool transposed, double scale, const struct matri
         solve_vector(lu, transposed, scale, sides->whole.data);
         return true;
     }
-    matrix_copy(&lu->x, sides, threads);
-    cpu_substitute(&lu->matrix, false, &lu->x, threads);
-    cpu_substitute(&lu->matrix, true, &lu->x, threads);
-    matrix_copy(sides, &lu->x, threads);
+    for (size_t left = 0; left < sides->columns; left += lu->x.columns) {
+        struct matrix batch = matrix_columns(sides, left, lu->x.columns);
+        struct matrix x = matrix_columns(&lu->x, 0, batch.columns);
+        matrix_copy(&x, &batch, threads);
+        cpu_substitute(&lu->matrix, false, &x, threads);
+        cpu_substitute(&lu->matrix, true, &x, threads);
+        matrix_copy(&batch, &x, threads);
+        log_progress("solving", left + batch.columns, sides->columns);
+    }
     return true;
 }
 
@@ -169,10 +180,16 @@ static bool subtract_product(void *state, const struct matrix *x, const struct m
     (void)error;
     struct cpu_lu *lu = state;
     unsigned threads = lu->problem.threads;
-    matrix_copy(&lu->x, x, threads);
-    matrix_copy(&lu->b, sides, threads);
-    cpu_subtract_product(&lu->b, &lu->original, &lu->x, threads);
-    matrix_copy(sides, &lu->b, threads);
+    for (size_t left = 0; left < sides->columns; left += lu->x.columns) {
+        struct matrix batch = matrix_columns(sides, left, lu->x.columns);
+        struct matrix unknowns = matrix_columns(x, left, batch.columns);
+        struct matrix b = matrix_columns(&lu->b, 0, batch.columns);
+        matrix_copy(&lu->x, &unknowns, threads);
+        matrix_copy(&b, &batch, threads);
+        cpu_subtract_product(&b, &lu->original, &lu->x, threads);
+        matrix_copy(&batch, &b, threads);
+        log_progress("checking the solution", left + batch.columns, sides->columns);
+    }
     return true;
 }
 

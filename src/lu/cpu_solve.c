@@ -2,7 +2,6 @@
 // and gives it the terms of each band before it as soon as that is solved.
 #include "lu/cpu_solve.h"
 
-#include "base/log.h"
 #include "base/parallel.h"
 #include "lu/team.h"
 
@@ -98,7 +97,7 @@ static void solve_band(const void *context, size_t index)
     size_t turn = index / sweep->groups;
     size_t group = index % sweep->groups;
     struct range rows = band_in_turn(sweep, turn);
-    struct range columns = piece_of(sweep->x ? sweep->x->columns : 1, sweep->group, group);
+    struct range columns = piece_of(sweep->b ? sweep->b->columns : 1, sweep->group, group);
     for (size_t earlier = 0; earlier < turn; earlier++) {
         wait_for_band(sweep, group, earlier);
         sweep->step(sweep, rows, band_in_turn(sweep, earlier), columns);
@@ -106,14 +105,11 @@ static void solve_band(const void *context, size_t index)
     sweep->step(sweep, rows, rows, columns);
     sweep->solved[group]++;
     beacon_flash(sweep->beacon);
-    if (sweep->x)
-        log_progress(sweep->triangle.upper ? "solving with U" : "solving with L", turn * turn,
-                     sweep->bands * sweep->bands);
 }
 
 static unsigned useful_threads(const struct sweep *sweep, unsigned threads)
 {
-    double passes = sweep->x ? (double)sweep->x->columns / 8 + 2 : 1;
+    double passes = sweep->b ? (double)sweep->b->columns / 8 + 2 : 1;
     return threads_worth(passes * (double)sweep->a->rows * (double)sweep->a->rows, threads);
 }
 
@@ -144,14 +140,14 @@ static struct sweep plan_matrix_sweep(const struct matrix *a, const struct matri
                                       bool upper, unsigned threads)
 {
     // With a group for each thread, none waits.
-    size_t group = smaller(round_up(divide_up(x->columns, threads), STRIP), WIDEST_GROUP);
-    group = larger(group, round_up(divide_up(x->columns, MAX_THREADS), STRIP));
+    size_t group = smaller(round_up(divide_up(b->columns, threads), STRIP), WIDEST_GROUP);
+    group = larger(group, round_up(divide_up(b->columns, MAX_THREADS), STRIP));
     return (struct sweep){.a = a,
                           .triangle = {.upper = upper},
                           .band = MATRIX_BAND,
                           .bands = divide_up(a->rows, MATRIX_BAND),
                           .group = group,
-                          .groups = divide_up(x->columns, group),
+                          .groups = divide_up(b->columns, group),
                           .x = x,
                           .b = b,
                           .step = step_matrix};
@@ -166,10 +162,9 @@ static void multiply_band(const void *context, size_t index)
 {
     const struct sweep *sweep = context;
     struct range rows = band_in_turn(sweep, index / sweep->groups);
-    struct range columns = piece_of(sweep->x->columns, sweep->group, index % sweep->groups);
+    struct range columns = piece_of(sweep->b->columns, sweep->group, index % sweep->groups);
     for (size_t turn = 0; turn < sweep->bands; turn++)
         step_matrix(sweep, rows, band_in_turn(sweep, turn), columns);
-    log_progress("checking the solution", index, sweep->bands * sweep->groups);
 }
 
 void cpu_subtract_product(const struct matrix *b, const struct matrix *a, const struct matrix *x,

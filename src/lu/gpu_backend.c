@@ -24,8 +24,9 @@ static void destroy(void *state)
 
 static void *create(struct problem problem, struct error *error)
 {
-    struct card_lu *lu =
-        host_has_room(problem, problem.reads_factors, 2, error) ? allocate(1, sizeof *lu, error) : NULL;
+    struct card_lu *lu = host_has_room(problem, problem.reads_factors ? problem.n : 0, error)
+                             ? allocate(1, sizeof *lu, error)
+                             : NULL;
     if (!lu)
         return NULL;
     bool no_room;

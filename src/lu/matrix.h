@@ -25,7 +25,7 @@ void matrix_put(const struct matrix *matrix, const struct tile *tile);
 // Copies `count` entries from `first`, in row-major order, with zeros as +0.
 void matrix_read(const struct matrix *matrix, uint64_t first, size_t count, double *out);
 
-// Of the same size, in either layout.
+// In either layout. `to` is at least as large.
 void matrix_copy(const struct matrix *to, const struct matrix *from, unsigned threads);
 
 static inline struct matrix matrix_view(double *entries, size_t rows, size_t columns)
@@ -42,4 +42,11 @@ static inline double *matrix_at(const struct matrix *matrix, size_t row, size_t 
 static inline struct corner matrix_corner(const struct matrix *matrix, size_t row, size_t column)
 {
     return (struct corner){matrix_at(matrix, row, column), matrix->whole.step};
+}
+
+// A view of at most `count` columns from `left`, which starts a strip unless the matrix is plain.
+static inline struct matrix matrix_columns(const struct matrix *matrix, size_t left, size_t count)
+{
+    return (struct matrix){matrix->rows, smaller(count, matrix->columns - left), matrix->width,
+                           matrix_corner(matrix, 0, left), NULL};
 }

@@ -118,7 +118,7 @@ Test(lu, substitutions_and_residuals_keep_their_order)
 {
     static const struct problem problems[] = {
         {1, 1, false, 1},    {23, 2, false, 1},   {25, 24, false, 2}, {73, 200, false, 1},
-        {193, 25, false, 3}, {400, 50, false, 5}, {750, 1, false, 3},
+        {193, 25, false, 3}, {400, 50, false, 5}, {750, 1, false, 3}, {2, 6000, false, 1},
     };
     for (const struct problem *problem = problems; problem < problems + COUNT_OF(problems); problem++) {
         struct error error;
