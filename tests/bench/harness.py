@@ -14,6 +14,7 @@ import time
 
 import numpy as np
 
+KIB = 1 << 10
 MIB = 1 << 20
 GIB = 1 << 30
 # A command is not repeated once its runs have taken this long.
