@@ -17,6 +17,8 @@
 #include "common/integers.h"
 
 #define COPY_BYTES (256 * KIB)
+// Mapping a smaller file costs more than copying it, and threads that map files wait for each other.
+#define LARGEST_COPIED_FILE (256 * KIB)
 #define READ_AHEAD_BYTES (256 * MIB)
 
 struct source {
@@ -36,8 +38,8 @@ struct source {
     struct stat opened_as;
     bool keeps_checksum;
     uint32_t checksum;
-    void *mapping;
-    size_t mapping_size;
+    struct span whole_file; // mapped or copied
+    void *mapping;          // NULL if it is copied
 };
 
 // The pages that were lost last.
@@ -61,6 +63,23 @@ static void catch_lost_pages(void)
     sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = replace_lost_page, .sa_flags = SA_SIGINFO}, NULL);
 }
 
+static void hold_file(struct source *source, const char *bytes, size_t start, size_t end)
+{
+    source->whole_file = (struct span){bytes, end};
+    source->ahead = bytes + start;
+    source->ahead_size = end - start;
+    source->size = source->position + source->ahead_size;
+}
+
+static bool copy_file(struct source *source, size_t start, size_t end)
+{
+    struct error ignored; // mapping may still work
+    TRY(end <= LARGEST_COPIED_FILE && buffer_reserve(&source->owned, end, 1, &ignored));
+    TRY(pread(source->descriptor, source->owned.data, end, 0) == (ssize_t)end);
+    hold_file(source, source->owned.data, start, end);
+    return true;
+}
+
 static bool map_file(struct source *source, int descriptor, size_t start, size_t end)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -68,10 +87,7 @@ static bool map_file(struct source *source, int descriptor, size_t start, size_t
     char *mapping = mmap(NULL, end, PROT_READ, MAP_SHARED, descriptor, 0);
     TRY(mapping != MAP_FAILED);
     source->mapping = mapping;
-    source->mapping_size = end;
-    source->ahead = mapping + start;
-    source->ahead_size = end - start;
-    source->size = source->position + source->ahead_size;
+    hold_file(source, mapping, start, end);
     return true;
 }
 
@@ -107,7 +123,8 @@ static bool open_file(struct source *source, const char *path, struct error *err
     off_t start = lseek(source->descriptor, 0, SEEK_CUR);
     off_t end = source->opened_as.st_size;
     if (S_ISREG(source->opened_as.st_mode) && start >= 0 && start < end &&
-        map_file(source, source->descriptor, (size_t)start, (size_t)end))
+        (copy_file(source, (size_t)start, (size_t)end) ||
+         map_file(source, source->descriptor, (size_t)start, (size_t)end)))
         return true;
     // A larger pipe lets the writer run ahead; anything else refuses, harmlessly.
     fcntl(source->descriptor, F_SETPIPE_SZ, (int)MIB);
@@ -172,7 +189,7 @@ void source_close(struct source *source)
         return;
     close_producer(source);
     if (source->mapping)
-        munmap(source->mapping, source->mapping_size);
+        munmap(source->mapping, source->whole_file.size);
     if (source->descriptor >= 0)
         close(source->descriptor);
     buffer_free(&source->owned);
@@ -198,13 +215,13 @@ const char *source_mapped(const struct source *source)
 void source_shed_pages(const struct source *source)
 {
     if (source->mapping)
-        madvise(source->mapping, source->mapping_size, MADV_DONTNEED);
+        madvise(source->mapping, source->whole_file.size, MADV_DONTNEED);
 }
 
 void source_read_ahead(const struct source *source)
 {
     if (source->mapping)
-        madvise(source->mapping, smaller(source->mapping_size, READ_AHEAD_BYTES), MADV_WILLNEED);
+        madvise(source->mapping, smaller(source->whole_file.size, READ_AHEAD_BYTES), MADV_WILLNEED);
 }
 
 static struct span consume_ahead(struct source *source, uint64_t size)
@@ -353,14 +370,14 @@ void source_checksum_stream(struct source *source)
 uint32_t source_fingerprint(const struct source *source)
 {
     const struct stat *status = &source->opened_as;
-    if (!S_ISREG(status->st_mode) || !source->mapping)
+    if (!S_ISREG(status->st_mode) || !source->whole_file.data)
         return source->checksum;
     const int64_t facts[] = {status->st_size, status->st_mtim.tv_sec, status->st_mtim.tv_nsec};
-    const unsigned char *bytes = source->mapping;
-    size_t sample = smaller(source->mapping_size, 4 * KIB);
+    const unsigned char *bytes = (const unsigned char *)source->whole_file.data;
+    size_t sample = smaller(source->whole_file.size, 4 * KIB);
     uint32_t checksum = crc32_gzip_refl(0, (const unsigned char *)facts, sizeof facts);
     checksum = crc32_gzip_refl(checksum, bytes, sample);
-    return crc32_gzip_refl(checksum, bytes + source->mapping_size - sample, sample);
+    return crc32_gzip_refl(checksum, bytes + source->whole_file.size - sample, sample);
 }
 
 static bool has_lost_pages(const struct source *source)
@@ -369,7 +386,8 @@ static bool has_lost_pages(const struct source *source)
     for (size_t i = 0; i < COUNT_OF(lost_pages); i++) {
         char *page = lost_pages[i];
         // Forgotten once reported, since another file may be mapped there later.
-        if (page && (uintptr_t)page - (uintptr_t)source->mapping < source->mapping_size) {
+        if (page && source->mapping &&
+            (uintptr_t)page - (uintptr_t)source->mapping < source->whole_file.size) {
             atomic_compare_exchange_strong(&lost_pages[i], &page, NULL);
             found = true;
         }
