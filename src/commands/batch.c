@@ -1,5 +1,6 @@
 #include "commands/batch.h"
 
+#include <malloc.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
 
@@ -252,10 +253,20 @@ static unsigned count_workers(const struct options *options, size_t files)
     return (unsigned)smaller(smaller(options->engine.threads, files), files_that_can_be_open());
 }
 
+// By default each file's memory would go back to the system and be faulted in again, which doubles a small
+// one's time.
+static void keep_freed_memory(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 4 * MIB);
+    mallopt(M_TRIM_THRESHOLD, 8 * MIB);
+}
+
 enum status run_on_each_array(const struct options *options, struct printer *printer, array_task task)
 {
     size_t files = options->joining ? 1 : options->file_count;
     printer->has_several_files = files > 1;
+    if (options->file_count > 1)
+        keep_freed_memory();
     struct batch batch = {options, printer, task, .workers = count_workers(options, files)};
     struct error error;
     bool succeeded =

@@ -43,7 +43,9 @@ static const char *solution_path(const struct options *options)
     return output->json || output->print || output->quiet ? NULL : "-";
 }
 
-static bool write_arrays(const struct job *job, const struct lu *lu, bool *prints_array, struct error *error)
+// Those that go to files, or the one that is printed: that comes last, so that no failure can follow it.
+static bool write_arrays(const struct job *job, const struct lu *lu, bool printed, bool *prints_array,
+                         struct error *error)
 {
     const struct lu_options *options = &job->options->lu;
     struct shape vector = {1, {lu->n}};
@@ -57,8 +59,9 @@ static bool write_arrays(const struct job *job, const struct lu *lu, bool *print
         {solution_path(job->options), {DTYPE_F64, lu->sides.shape, read_matrix, lu->x.rows ? &lu->x : NULL}},
     };
     for (size_t i = 0; i < COUNT_OF(arrays); i++) {
-        *prints_array |= arrays[i].path && !strcmp(arrays[i].path, "-");
-        if (arrays[i].path && arrays[i].data.context)
+        bool is_printed = arrays[i].path && !strcmp(arrays[i].path, "-");
+        *prints_array |= is_printed;
+        if (arrays[i].path && is_printed == printed && arrays[i].data.context)
             TRY(array_file_write(arrays[i].path, &arrays[i].data, job->engine.threads, error));
     }
     return true;
@@ -144,8 +147,9 @@ static bool factor_array(const struct job *job, struct array *array, enum status
     struct lu lu;
     bool prints_array = false;
     bool succeeded = lu_run(&lu, array, request, &job->engine, error) &&
-                     write_arrays(job, &lu, &prints_array, error) &&
-                     emit(job, array, &lu, prints_array, error);
+                     write_arrays(job, &lu, false, &prints_array, error) &&
+                     emit(job, array, &lu, prints_array, error) &&
+                     write_arrays(job, &lu, true, &prints_array, error);
     if (succeeded && lu.status != LU_OK)
         *status = STATUS_NO;
     lu_free(&lu);

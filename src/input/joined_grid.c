@@ -3,7 +3,7 @@
 
 // Work down the columns costs something for each column of each tile, so a tile of a stack has this many
 // frames.
-#define TALL 64
+#define TALL 32
 // A tile that is gathered should stay in the cache until it is reduced.
 #define GATHERED_CHUNK (512 * KIB)
 

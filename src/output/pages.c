@@ -5,8 +5,9 @@
 
 #include "base/parallel.h"
 
-// A page is twice this, so that a block of long items seldom has to wait half done.
 #define BLOCK_BYTES (256 * KIB)
+// Room to spare, so that a block of long items seldom has to wait half done.
+#define PAGE_BYTES (2 * BLOCK_BYTES)
 
 // One writer keeps up with no more than this.
 #define MAX_FORMATTERS 16
@@ -76,13 +77,22 @@ static bool write_block(void *context, uint64_t block, unsigned worker, struct e
     return goes_on;
 }
 
-static bool open_page(struct pager *pager, size_t size, struct page *page, struct error *error)
+static bool open_page(struct pager *pager, struct page *page, struct error *error)
 {
     struct buffer bytes = {0};
-    TRY(buffer_reserve(&bytes, size, 1, error));
-    *page = (struct page){
-        .start = bytes.data, .next = bytes.data, .end = (char *)bytes.data + size, .pager = pager};
+    TRY(buffer_reserve(&bytes, PAGE_BYTES, 1, error));
+    *page = (struct page){bytes.data, bytes.data, (char *)bytes.data + PAGE_BYTES, .pager = pager};
     return buffer_reserve(&page->scratch, PAGE_ROOM, 1, error);
+}
+
+// Most results are short, and need no allocation that could fail between two of their parts.
+static bool write_one_block(struct pager *pager, struct error *error)
+{
+    char bytes[2 * PAGE_ROOM];
+    pager->pages[0] = (struct page){bytes, bytes, bytes + sizeof bytes, .pager = pager};
+    bool written = write_block(pager, 0, 0, error);
+    buffer_free(&pager->pages[0].scratch);
+    return written;
 }
 
 bool write_pages(const struct items *items, struct destination destination, unsigned threads,
@@ -96,13 +106,14 @@ bool write_pages(const struct items *items, struct destination destination, unsi
         .turn_passed = {[0 ... MAX_FORMATTERS - 1] = PTHREAD_COND_INITIALIZER},
         .error = error,
     };
-    // A formatter is called even for no items, since it may have something to put around them.
-    uint64_t blocks = larger(divide_up(items->count, pager.block_items), 1);
+    struct error unused; // the pager keeps the first
+    uint64_t blocks = divide_up(items->count, pager.block_items);
+    if (blocks <= 1)
+        return write_one_block(&pager, &unused);
     unsigned workers = (unsigned)smaller(smaller(larger(threads, 1), blocks), MAX_FORMATTERS);
     bool written = true;
     for (unsigned i = 0; written && i < workers; i++)
-        written = open_page(&pager, blocks > 1 ? 2 * BLOCK_BYTES : 2 * PAGE_ROOM, &pager.pages[i], error);
-    struct error unused; // the pager keeps the first
+        written = open_page(&pager, &pager.pages[i], error);
     written = written && parallel_for(workers, blocks, write_block, &pager, &unused);
     for (unsigned i = 0; i < workers; i++) {
         free(pager.pages[i].start);

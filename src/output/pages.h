@@ -11,7 +11,7 @@ struct destination {
 // One worker's output. When it is full, the worker waits for its turn and empties it.
 struct page {
     char *start, *next, *end;
-    struct buffer scratch; // for the formatter
+    struct buffer scratch; // for the formatter to reserve
     struct pager *pager;
     uint64_t block;
 };
@@ -26,7 +26,8 @@ struct items {
     const void *context;
 };
 
-// All memory is allocated before the first write, unless a formatter needs more than PAGE_ROOM of scratch.
+// The formatter is called even for no items. All memory is allocated before the first write, unless it needs
+// more than PAGE_ROOM of scratch.
 bool write_pages(const struct items *items, struct destination destination, unsigned threads,
                  struct error *error);
 

@@ -121,9 +121,10 @@ static bool write_and_rename(const char *path, contents_writer write_contents, c
 bool staged_file_write(const char *path, contents_writer write_contents, const void *context,
                        struct error *error)
 {
-    if (!strcmp(path, "-"))
-        return (console_flush(error) && write_contents(stdout, context, error) && console_flush(error)) ||
-               fail_in(error, STANDARD_OUTPUT);
+    if (!strcmp(path, "-")) {
+        bool written = console_flush(error) && write_contents(stdout, context, error);
+        return console_flush(error) && written;
+    }
     if (is_device_or_pipe(path))
         return write_and_close(fopen(path, "we"), write_contents, context, error) || fail_in(error, path);
     return write_and_rename(path, write_contents, context, error) || fail_in(error, path);
