@@ -38,6 +38,7 @@ foreach name, parts : modules
                                   include_directories: includes, install: true, install_dir: module_dir)
 endforeach
 
+subdir('completions')
 subdir('man')
 subdir('tests')
 
