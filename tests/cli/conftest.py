@@ -2,7 +2,9 @@
 
 import json
 import os
+import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
@@ -68,3 +70,40 @@ class Arrstat:
 @pytest.fixture
 def arrstat(tmp_path):
     return Arrstat(tmp_path)
+
+
+class Terminal:
+    """A shell in a tmux of the test's own, with the program on its PATH."""
+
+    def __init__(self, arrstat):
+        self.folder = arrstat.folder
+        path = f"{Path(arrstat.binary).parent}:{os.environ['PATH']}"
+        self.env = {**os.environ, "PATH": path, "LC_ALL": "C.UTF-8", "HISTFILE": os.devnull}
+        self.tmux("new-session", "-d", "-x", "120", "-y", "100", "env", "PS1=$ ", "bash", "--norc")
+        self.wait_for("$")
+
+    def tmux(self, *arguments):
+        line = ["tmux", "-u", "-f", os.devnull, "-S", "tmux.socket", *arguments]
+        return subprocess.run(line, cwd=self.folder, env=self.env, capture_output=True, text=True, check=True).stdout
+
+    def type(self, keys):
+        self.tmux("send-keys", "-l", "--", keys)
+
+    def wait_for(self, *texts):
+        """Returns the lines of the first screen that shows them all."""
+        deadline = time.monotonic() + 30
+        while True:
+            screen = self.tmux("capture-pane", "-p")
+            if all(text in screen for text in texts):
+                return screen.rstrip().splitlines()
+            assert time.monotonic() < deadline, screen
+            time.sleep(0.05)
+
+
+@pytest.fixture
+def terminal(arrstat):
+    if not shutil.which("tmux"):
+        pytest.skip("needs tmux")
+    opened = Terminal(arrstat)
+    yield opened
+    opened.tmux("kill-server")

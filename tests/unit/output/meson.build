@@ -1,0 +1,1 @@
+unit_sources += files('test_pages.c', 'test_spell.c')
