@@ -31,7 +31,7 @@ static const struct command commands[] = {
         .name = "compare",
         .operands = "ACTUAL EXPECTED",
         .summary = "count and locate mismatches",
-        // .run = run_compare,
+        .run = run_compare,
         .groups = GROUPS_READING | GROUP_SHARD | GROUP_COMPARE,
         .fields =
             "expected_file expected_array expected_dtype expected_shape status count matches mismatches "

@@ -15,4 +15,4 @@ enum status run_merge(const struct options *options, struct printer *printer);
 // For `merge`: each prints what one run would have. Sets `*status` only to STATUS_NO; false means trouble.
 typedef bool merger(struct partials *partials, const struct options *options, struct printer *printer,
                     enum status *status, struct error *error);
-merger merge_minmax, merge_mean3, merge_colsum;
+merger merge_minmax, merge_mean3, merge_compare, merge_colsum;

@@ -7,7 +7,10 @@ static bool merge(struct partials *partials, const struct options *options, stru
     static const struct {
         const char *command;
         merger *merge;
-    } mergers[] = {{"minmax", merge_minmax}, {"mean3", merge_mean3}, {"colsum", merge_colsum}};
+    } mergers[] = {{"minmax", merge_minmax},
+                   {"mean3", merge_mean3},
+                   {"compare", merge_compare},
+                   {"colsum", merge_colsum}};
 
     TRY(partials_load(partials, options->files, options->file_count, error));
     for (size_t i = 0; i < COUNT_OF(mergers); i++)

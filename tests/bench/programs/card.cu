@@ -37,6 +37,12 @@ __global__ void fill(char *data, size_t count, dtype type, int decades)
     }
 }
 
+__global__ void copy_changed(char *to, const char *from, size_t bytes, size_t element_size)
+{
+    for (size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < bytes; i += gridDim.x * blockDim.x)
+        to[i] = static_cast<char>(from[i] ^ !(i & (element_size - 1)));
+}
+
 bool reserve_for_cub(error *error)
 {
     return card_buffer_reserve(&scratch, CUB_SCRATCH_BYTES, error) && card_buffer_reserve(&answer, 16, error);
@@ -47,6 +53,14 @@ bool reserve_for_cub(error *error)
 bool card_fill(void *data, size_t count, dtype dtype, int decades, cudaStream_t stream, error *error)
 {
     fill<<<4096, 256, 0, stream>>>(static_cast<char *>(data), count, dtype, decades);
+    return CUDA_OK(cudaGetLastError(), error);
+}
+
+bool card_copy_changed(void *to, const void *from, size_t count, dtype dtype, cudaStream_t stream,
+                       error *error)
+{
+    copy_changed<<<4096, 256, 0, stream>>>(static_cast<char *>(to), static_cast<const char *>(from),
+                                           count * dtype_size(dtype), dtype_size(dtype));
     return CUDA_OK(cudaGetLastError(), error);
 }
 

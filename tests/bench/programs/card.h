@@ -12,6 +12,10 @@ extern "C" {
 bool card_fill(void *data, size_t count, enum dtype dtype, int decades, cudaStream_t stream,
                struct error *error);
 
+// Copies elements, with the lowest bit of each flipped.
+bool card_copy_changed(void *to, const void *from, size_t count, enum dtype dtype, cudaStream_t stream,
+                       struct error *error);
+
 bool cub_sum(const float *data, size_t count, cudaStream_t stream, struct error *error);
 bool cub_argmin_argmax(const float *data, size_t count, cudaStream_t stream, struct error *error);
 

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "card.h"
+#include "compare/values.h"
 #include "reduce/reduction.h"
 
 #define RUNS 7
@@ -94,6 +95,48 @@ static bool time_reductions(enum dtype dtype, size_t columns, const char *remark
     return time_reduction(name, &reduction, dtype, 3, error);
 }
 
+// Starts afresh, so that each run also has to find where the worst and the first mismatches are.
+static bool compare_afresh(void *options, const struct tile *tiles, cudaStream_t on, struct error *error)
+{
+    struct array array = {.schema.dtype = tiles->dtype,
+                          .selection.count =
+                              tiles->region.transposed ? tiles->region.lines : tiles->region.width};
+    struct value_comparison comparison;
+    bool compared = value_comparison_init(&comparison, (struct array[]){array, array}, options, error) &&
+                    compare_reducer.start(&comparison, 1, error) &&
+                    compare_reducer.start_on_gpu(&comparison, on, error) &&
+                    compare_reducer.consume_on_gpu(&comparison, tiles, on, error);
+    value_comparison_free(&comparison);
+    return compared;
+}
+
+static bool time_comparison(const char *kind, enum dtype dtype, double rtol, size_t width, bool transposed,
+                            struct error *error)
+{
+    size_t half = data_bytes / 2 / MIB * MIB;
+    struct tile tiles[] = {tile_of(dtype, width, 0, half), tile_of(dtype, width, half, half)};
+    tiles[ACTUAL].region.transposed = tiles[EXPECTED].region.transposed = transposed;
+    char name[100];
+    snprintf(name, sizeof name, "compare %s %s", kind, dtype_name(dtype));
+    return time_work(name, compare_afresh, &(struct compare_options){.rtol = rtol, .first = 10}, tiles,
+                     error);
+}
+
+// Overwrites the second half of the data.
+static bool time_comparisons(enum dtype dtype, struct error *error)
+{
+    size_t half = data_bytes / 2 / MIB * MIB;
+    char *second = (char *)data.data + half;
+    TRY(time_comparison("unrelated", dtype, 0, 2048, false, error));
+    CUDA_TRY(cudaMemcpyAsync(second, data.data, half, cudaMemcpyDeviceToDevice, stream), error);
+    TRY(time_comparison("equal", dtype, 0, 2048, false, error));
+    TRY(card_copy_changed(second, data.data, half / dtype_size(dtype), dtype, stream, error));
+    TRY(time_comparison("different", dtype, 0, 2048, false, error) &&
+        time_comparison("tolerance", dtype, 0.02, 2048, false, error));
+    return dtype != DTYPE_F32 || (time_comparison("different, 7 columns,", dtype, 0, 7, false, error) &&
+                                  time_comparison("different, Fortran order,", dtype, 0, 2048, true, error));
+}
+
 static bool time_all(struct error *error)
 {
     TRY(gpu_start(error) && card_buffer_reserve(&data, data_bytes, error));
@@ -101,8 +144,10 @@ static bool time_all(struct error *error)
     for (enum dtype dtype = 0; dtype < DTYPE_COUNT; dtype++) {
         size_t count = data_bytes / dtype_size(dtype);
         TRY(card_fill(data.data, count, dtype, 0, stream, error) && time_reductions(dtype, 2048, "", error));
+        TRY(time_comparisons(dtype, error));
         if (dtype != DTYPE_F32)
             continue;
+        TRY(card_fill(data.data, count, dtype, 0, stream, error));
         TRY(time_work("CUB sum", queue_cub_sum, NULL, NULL, error));
         TRY(time_work("CUB argmin + argmax", queue_cub_extremes, NULL, NULL, error));
         TRY(time_reductions(dtype, 7, ", 7 columns", error));

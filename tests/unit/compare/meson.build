@@ -1,0 +1,1 @@
+unit_sources += files('reference.c', 'test_compare.c', 'trial.c')

@@ -1,0 +1,224 @@
+// When two numbers match, and how far apart they are. judge_pair() is the definition; the kernels are quicker
+// ways to the same summary.
+#pragma once
+
+#include <float.h>
+
+#include "common/tile.h"
+
+struct pair_rules {
+    double atol, rtol;
+    uint64_t ulp;
+    bool has_ulp, bitwise;
+    bool integers;        // two whole numbers are integers: their distance is exact, and they have no ULPs
+    enum dtype ulp_dtype; // the float type whose steps are counted
+};
+
+enum metric { METRIC_ABSOLUTE, METRIC_RELATIVE, METRIC_ULP };
+#define METRIC_COUNT (METRIC_ULP + 1)
+#define NO_ERROR (-1.0)
+
+// What any set of pairs comes to.
+struct summary {
+    uint64_t mismatches;
+    uint64_t hard_mismatches; // those that are not two finite numbers, which no option forgives
+    uint64_t missing[2];
+    struct number worst[METRIC_COUNT]; // among finite pairs that differ, or NO_ERROR
+};
+
+PORTABLE struct summary empty_summary(void)
+{
+    struct summary summary = {0, 0, {0, 0}, {{NO_ERROR, 0}, {NO_ERROR, 0}, {NO_ERROR, 0}}};
+    return summary;
+}
+
+PORTABLE void summary_raise(struct summary *summary, int metric, struct number error)
+{
+    if (number_less(summary->worst[metric], error))
+        summary->worst[metric] = error;
+}
+
+PORTABLE void summary_merge(struct summary *into, const struct summary *from)
+{
+    into->mismatches += from->mismatches;
+    into->hard_mismatches += from->hard_mismatches;
+    into->missing[0] += from->missing[0];
+    into->missing[1] += from->missing[1];
+    for (int metric = 0; metric < METRIC_COUNT; metric++)
+        summary_raise(into, metric, from->worst[metric]);
+}
+
+// A distance that overflowed is within nothing.
+PORTABLE bool is_within_tolerance(double distance, double expected, double atol, double rtol)
+{
+    return (distance <= atol + rtol * fabs(expected)) & (distance <= DBL_MAX);
+}
+
+// Most divisions are spared: distance / |expected| can only exceed `bar` if distance >= the threshold.
+PORTABLE double relative_screen(double bar)
+{
+    return bar <= 0 ? 0 : bar < DBL_MAX ? bar * (1 - 0x1p-50) : DBL_MAX;
+}
+
+PORTABLE bool passes_screen(double distance, double expected, double screen)
+{
+    return (distance >= screen * fabs(expected)) & (distance > 0);
+}
+
+PORTABLE bool are_integers(double actual, double expected, bool integers)
+{
+    return integers & (fabs(actual) <= 0x1p64) & (fabs(expected) <= 0x1p64) & (actual == rint(actual)) &
+           (expected == rint(expected));
+}
+
+// The values of a float type, as doubles.
+struct float_grid {
+    double lowest, end; // the least normal number, and the power of two past the greatest
+    double shifter;     // adding this many times a number's binade rounds the number to the type
+    int dropped_bits;   // of a double's significand
+};
+
+PORTABLE struct float_grid float_grid_of(enum dtype dtype)
+{
+    int dropped_bits = dtype == DTYPE_F16 ? 42 : dtype == DTYPE_BF16 ? 45 : dtype == DTYPE_F32 ? 29 : 0;
+    struct float_grid grid = {dtype == DTYPE_F16 ? 0x1p-14 : 0x1p-126, dtype == DTYPE_F16 ? 0x1p16 : 0x1p128,
+                              (double)((uint64_t)1 << dropped_bits), dropped_bits};
+    return grid;
+}
+
+// How many of the type's floats lie between zero and the one nearest to `magnitude`.
+PORTABLE int64_t float_position(double magnitude, struct float_grid grid)
+{
+    double clamped = magnitude < grid.end ? magnitude : grid.end;
+    uint64_t binade = larger(double_bits(clamped) & 0x7ff0000000000000, double_bits(grid.lowest));
+    double shifter = double_from_bits(binade) * grid.shifter;
+    uint64_t position = double_bits(clamped + shifter) - double_bits(shifter) +
+                        ((binade - double_bits(grid.lowest)) >> grid.dropped_bits);
+    return (int64_t)(grid.dropped_bits ? position : double_bits(magnitude));
+}
+
+#define OVERFLOWED_ULPS (UINT64_MAX - 1)
+
+PORTABLE uint64_t ulps_apart(double actual, double expected, struct float_grid grid)
+{
+    int64_t a = float_position(fabs(actual), grid);
+    int64_t e = float_position(fabs(expected), grid);
+    int64_t infinity = grid.dropped_bits ? float_position(grid.end, grid) : INT64_MAX;
+    uint64_t apart =
+        (actual < 0) != (expected < 0) ? (uint64_t)a + (uint64_t)e : (uint64_t)(a < e ? e - a : a - e);
+    return (a == infinity) | (e == infinity) ? OVERFLOWED_ULPS : apart;
+}
+
+PORTABLE struct number ulps_as_error(uint64_t ulps)
+{
+    return ulps == OVERFLOWED_ULPS ? number_from_double(INFINITY) : number_from_uint64(ulps);
+}
+
+// Pairs of floats match if they are fewer than this many ULPs apart.
+PORTABLE uint64_t ulp_bound(const struct pair_rules *rules)
+{
+    return rules->has_ulp ? smaller(rules->ulp, OVERFLOWED_ULPS - 1) + 1 : 0;
+}
+
+// Pairs of integers match if they are at most this far apart. False if no one limit will do.
+PORTABLE bool find_integer_limit(const struct pair_rules *rules, uint64_t *limit)
+{
+    *limit = (uint64_t)(rules->atol < 0x1p53 ? rules->atol : 0);
+    return rules->rtol == 0 && rules->atol < 0x1p53;
+}
+
+PORTABLE double addition_error(double a, double b)
+{
+    double b_part = (a + b) - a;
+    return (a - ((a + b) - b_part)) + (b - b_part);
+}
+
+// value + rest, rounded to odd, so that rounding it again to fewer bits is as good as rounding once.
+PORTABLE double round_to_odd(double value, double rest)
+{
+    uint64_t bits = double_bits(value);
+    return rest == 0 ? value : double_from_bits((bits - ((rest < 0) != (value < 0))) | 1);
+}
+
+// |actual - expected|, rounded once; for integers, the residue makes it exact.
+PORTABLE struct number distance_between(struct number actual, struct number expected, bool integers)
+{
+    double high = actual.value - expected.value;
+    if (!integers && !actual.residue && !expected.residue)
+        return number_from_double(fabs(high));
+    double lost = addition_error(actual.value, -expected.value);
+    double residues = actual.residue - expected.residue;
+    double low = round_to_odd(lost + residues, addition_error(lost, residues));
+    double rest = integers ? addition_error(high, low) : 0;
+    struct number distance = {fabs(high + low), (int16_t)(int32_t)(high + low < 0 ? -rest : rest)};
+    return distance;
+}
+
+PORTABLE double for_rounding(struct number number, enum dtype dtype)
+{
+    return dtype == DTYPE_F64 ? number.value : round_to_odd(number.value, number.residue);
+}
+
+PORTABLE struct summary judge_pair(struct number actual, struct number expected, bool same_bits,
+                                   const struct pair_rules *rules)
+{
+    struct summary pair = empty_summary();
+    pair.missing[0] = isnan(actual.value) != 0;
+    pair.missing[1] = isnan(expected.value) != 0;
+    bool is_finite = isfinite(actual.value) && isfinite(expected.value);
+    bool matches = number_equal(actual, expected) || (pair.missing[0] && pair.missing[1]);
+    if (is_finite && !matches) {
+        bool integers = are_integers(actual.value, expected.value, rules->integers);
+        struct number distance = distance_between(actual, expected, integers);
+        pair.worst[METRIC_ABSOLUTE] = distance;
+        pair.worst[METRIC_RELATIVE] = number_from_double(distance.value / fabs(expected.value));
+        matches = is_within_tolerance(distance.value, expected.value, rules->atol, rules->rtol);
+        if (!integers) {
+            uint64_t ulps =
+                ulps_apart(for_rounding(actual, rules->ulp_dtype), for_rounding(expected, rules->ulp_dtype),
+                           float_grid_of(rules->ulp_dtype));
+            pair.worst[METRIC_ULP] = ulps_as_error(ulps);
+            matches |= ulps < ulp_bound(rules);
+        }
+    }
+    pair.mismatches = rules->bitwise ? !same_bits || actual.residue != expected.residue : !matches;
+    pair.hard_mismatches = pair.mismatches && !is_finite;
+    return pair;
+}
+
+PORTABLE uint64_t stored_bits(const struct tile *tile, size_t at)
+{
+    switch (dtype_size(tile->dtype)) {
+    case 1:
+        return ((const uint8_t *)tile->data)[at];
+    case 2:
+        return ((const uint16_t *)tile->data)[at];
+    case 4:
+        return ((const uint32_t *)tile->data)[at];
+    default:
+        return ((const uint64_t *)tile->data)[at];
+    }
+}
+
+// `tiles` holds the actual and the expected.
+PORTABLE struct summary judge_element(const struct tile *tiles, size_t line, size_t offset,
+                                      const struct pair_rules *rules)
+{
+    bool same_bits = stored_bits(&tiles[0], line * tiles[0].stride + offset) ==
+                     stored_bits(&tiles[1], line * tiles[1].stride + offset);
+    return judge_pair(tile_number(&tiles[0], line, offset), tile_number(&tiles[1], line, offset), same_bits,
+                      rules);
+}
+
+// Whether doubles stand for values of another type, so that their own bits do not count the ULPs.
+PORTABLE bool is_widened(enum dtype dtype, const struct pair_rules *rules)
+{
+    return dtype == DTYPE_F64 && (rules->integers || rules->ulp_dtype != DTYPE_F64);
+}
+
+// A rectangle of a pair of tiles, and what a survey found there. The worst relative error is only sure to be
+// found if it is above the survey's bar, and no less than those of the parts before.
+struct surveyed_part {
+    struct region region;
+    struct summary summary;
+};

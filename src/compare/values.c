@@ -1,0 +1,139 @@
+#include "compare/values.h"
+
+#include <stdlib.h>
+
+#include "compare/search.h"
+
+// Each group costs a round trip to the card; a table with more is quicker brought back.
+#define MOST_GROUPS_ON_CARD 16
+
+// Of the two 16-bit types, bfloat16 has the coarser steps, and a range that holds the other's.
+static enum dtype coarser_float(enum dtype a, enum dtype b)
+{
+    static const enum dtype coarsest_first[] = {DTYPE_BF16, DTYPE_F16, DTYPE_F32};
+    for (size_t i = 0; i < COUNT_OF(coarsest_first); i++)
+        if (a == coarsest_first[i] || b == coarsest_first[i])
+            return coarsest_first[i];
+    return DTYPE_F64;
+}
+
+struct pair_rules rules_for_types(const struct compare_options *options, enum dtype actual,
+                                  enum dtype expected)
+{
+    return (struct pair_rules){
+        .atol = options->atol,
+        .rtol = options->rtol,
+        .ulp = options->ulp,
+        .has_ulp = options->has_ulp,
+        .bitwise = options->bitwise,
+        .integers = !dtype_is_float(actual) && !dtype_is_float(expected),
+        .ulp_dtype = coarser_float(actual, expected),
+    };
+}
+
+enum dtype selected_dtype(const struct array *array, uint64_t column)
+{
+    return schema_column_dtype(&array->schema, selection_position(&array->selection, column));
+}
+
+bool value_comparison_init(struct value_comparison *comparison, const struct array *arrays,
+                           const struct compare_options *options, struct error *error)
+{
+    *comparison = (struct value_comparison){.options = options, .columns = arrays->selection.count};
+    bool has_table = arrays[ACTUAL].schema.columns || arrays[EXPECTED].schema.columns;
+    struct column_group *last = NULL;
+    for (uint64_t column = 0; column < comparison->columns; column = last->end) {
+        struct pair_rules rules = rules_for_types(options, selected_dtype(&arrays[ACTUAL], column),
+                                                  selected_dtype(&arrays[EXPECTED], column));
+        if (!last || last->rules.integers != rules.integers || last->rules.ulp_dtype != rules.ulp_dtype) {
+            TRY(buffer_reserve(&comparison->groups, comparison->group_count + 1, sizeof *last, error));
+            last = (struct column_group *)comparison->groups.data + comparison->group_count++;
+        }
+        *last = (struct column_group){has_table ? column + 1 : comparison->columns, rules};
+    }
+    return true;
+}
+
+void value_comparison_free(struct value_comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->partial_count; i++)
+        findings_free(&comparison->partials[i]);
+    free(comparison->partials);
+    buffer_free(&comparison->groups);
+    buffer_free(&comparison->card.downloaded);
+}
+
+static bool start(void *state, unsigned workers, struct error *error)
+{
+    struct value_comparison *comparison = state;
+    TRY(comparison->partials = allocate(workers + 1, sizeof *comparison->partials, error));
+    while (comparison->partial_count <= workers)
+        TRY(findings_init(&comparison->partials[comparison->partial_count++], comparison->columns,
+                          comparison->options->first, comparison->options->map, error));
+    return true;
+}
+
+static bool search_groups(const struct value_comparison *comparison, struct surveyor *surveyor,
+                          const struct tile *tiles, struct findings *findings, struct error *error)
+{
+    struct region part = tiles->region;
+    uint64_t *first = part.transposed ? &part.first_line : &part.first_offset;
+    size_t *count = part.transposed ? &part.lines : &part.width;
+    uint64_t end = *first + *count;
+    for (const struct column_group *group = comparison->groups.data; *first < end; group++) {
+        if (group->end <= *first)
+            continue;
+        *count = smaller(group->end, end) - *first;
+        TRY(search_tiles(surveyor, tiles, part, &group->rules, findings, error));
+        *first += *count;
+    }
+    return true;
+}
+
+static bool consume(void *state, unsigned worker, const struct tile *tiles, struct error *error)
+{
+    struct value_comparison *comparison = state;
+    struct surveyed_part room[CPU_SURVEY_CAPACITY];
+    struct surveyor surveyor = cpu_surveyor(room);
+    return search_groups(comparison, &surveyor, tiles, &comparison->partials[worker], error);
+}
+
+static bool start_on_gpu(void *state, struct CUstream_st *stream, struct error *error)
+{
+    return ARRSTAT_CUDA && gpu_surveyor(&((struct value_comparison *)state)->card, stream, error);
+}
+
+// Waits for its kernel, since what that finds decides what to look at next. Other tiles' copies go on
+// meanwhile.
+static bool consume_on_gpu(void *state, const struct tile *tiles, struct CUstream_st *stream,
+                           struct error *error)
+{
+    (void)stream;
+    struct value_comparison *comparison = state;
+    unsigned last = (unsigned)comparison->partial_count - 1;
+    if (comparison->group_count <= MOST_GROUPS_ON_CARD)
+        return search_groups(comparison, &comparison->card, tiles, &comparison->partials[last], error);
+    struct tile copies[] = {tiles[ACTUAL], tiles[EXPECTED]};
+    return comparison->card.download(&comparison->card, copies, error) && consume(state, last, copies, error);
+}
+
+const struct reducer compare_reducer = {
+    .wants_spellings = true,
+    .start = start,
+    .consume = consume,
+    .start_on_gpu = start_on_gpu,
+    .consume_on_gpu = consume_on_gpu,
+};
+
+bool compare_values(struct array *arrays, const struct compare_options *options, const struct engine *engine,
+                    struct findings *findings, struct error *error)
+{
+    struct value_comparison comparison;
+    bool succeeded =
+        value_comparison_init(&comparison, arrays, options, error) &&
+        stream_reduce(&arrays[ACTUAL], &arrays[EXPECTED], &compare_reducer, &comparison, engine, error);
+    for (size_t i = 0; succeeded && i < comparison.partial_count; i++)
+        succeeded = findings_merge(findings, &comparison.partials[i], error);
+    value_comparison_free(&comparison);
+    return succeeded;
+}
