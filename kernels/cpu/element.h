@@ -55,6 +55,12 @@ PORTABLE bool element_is_nan(element x)
     return element_magnitude(x) > INFINITY_BITS;
 }
 
+// All ones for a NaN. By shifting, since the compiler turns a chain of conditions into branches.
+PORTABLE signed_bits element_nan_mask(element x)
+{
+    return (signed_bits)((signed_bits)(INFINITY_BITS - element_magnitude(x)) >> (ELEMENT_BITS - 1));
+}
+
 PORTABLE bool element_is_finite(element x)
 {
     return element_magnitude(x) < INFINITY_BITS;
@@ -73,6 +79,11 @@ PORTABLE bool element_is_nan(element x)
 {
     (void)x;
     return false;
+}
+
+PORTABLE signed_bits element_nan_mask(element x)
+{
+    return element_is_nan(x);
 }
 
 PORTABLE bool element_is_finite(element x)

@@ -1,31 +1,21 @@
 // Elements are compared as integer keys of their own width, so one loop serves every type with full vectors.
 #include "cpu/extremes.h"
 
-#include "cpu/element.h"
+#include "cpu/scan.h"
 
 #define GROUP 8
 #define STRIP (4096 / sizeof(element))
-#define RUN (4096 / sizeof(element))
-
-// By shifting, since the compiler turns a chain of conditions into branches.
-PORTABLE signed_bits nan_mask(element x)
-{
-#if ELEMENT_IS_FLOAT
-    return (signed_bits)((signed_bits)(INFINITY_BITS - element_magnitude(x)) >> (ELEMENT_BITS - 1));
-#else
-    return element_is_nan(x);
-#endif
-}
+#define RUN (8192 / sizeof(element))
 
 // A NaN gets a key that no float has, and that never wins.
 PORTABLE signed_bits key_for_min(element x)
 {
-    return (signed_bits)((element_key(x) & ~nan_mask(x)) | (SIGNED_MAX & nan_mask(x)));
+    return (signed_bits)((element_key(x) & ~element_nan_mask(x)) | (SIGNED_MAX & element_nan_mask(x)));
 }
 
 PORTABLE signed_bits key_for_max(element x)
 {
-    return (signed_bits)(key_for_min(x) ^ nan_mask(x));
+    return (signed_bits)(key_for_min(x) ^ element_nan_mask(x));
 }
 
 static size_t find_key(const element *x, size_t count, signed_bits key)
@@ -46,6 +36,23 @@ static size_t find_key(const element *x, size_t count, signed_bits key)
     return smaller(at, count - 1);
 }
 
+struct run {
+    const element *x;
+    signed_bits min[LANES], max[LANES];
+    unsigned_bits missing[LANES];
+};
+
+PORTABLE void meet(void *lanes, size_t lane, size_t i)
+{
+    struct run *run = lanes;
+    element x = run->x[i];
+    signed_bits min = run->min[lane];
+    signed_bits max = run->max[lane];
+    run->min[lane] = key_for_min(x) < min ? key_for_min(x) : min;
+    run->max[lane] = key_for_max(x) > max ? key_for_max(x) : max;
+    run->missing[lane] -= (unsigned_bits)element_nan_mask(x);
+}
+
 // Remembers only which run holds each extreme, and looks for its place once, so sorted data costs no more.
 static void along(const void *data, size_t count, uint64_t first_index, uint64_t index_step,
                   struct extremes *slot)
@@ -57,13 +64,20 @@ static void along(const void *data, size_t count, uint64_t first_index, uint64_t
     size_t max_run = 0;
     size_t missing = 0;
     for (size_t start = 0; start < count; start += RUN) {
+        struct run run = {.x = x + start};
+        for (size_t lane = 0; lane < LANES; lane++) {
+            run.min[lane] = min;
+            run.max[lane] = max;
+        }
+        scan_run(smaller(RUN, count - start), ahead_of(run.x), meet, &run);
         signed_bits run_min = min;
         signed_bits run_max = max;
         unsigned_bits nans = 0;
-        for (size_t i = start, end = smaller(start + RUN, count); i < end; i++) {
-            run_min = key_for_min(x[i]) < run_min ? key_for_min(x[i]) : run_min;
-            run_max = key_for_max(x[i]) > run_max ? key_for_max(x[i]) : run_max;
-            nans -= (unsigned_bits)nan_mask(x[i]);
+#pragma GCC unroll 1
+        for (size_t lane = 0; lane < LANES; lane++) {
+            run_min = run.min[lane] < run_min ? run.min[lane] : run_min;
+            run_max = run.max[lane] > run_max ? run.max[lane] : run_max;
+            nans += run.missing[lane];
         }
         min_run = run_min < min ? start : min_run;
         max_run = run_max > max ? start : max_run;
@@ -106,7 +120,7 @@ PORTABLE void scan_lines(const element *x, size_t stride, size_t first_line, siz
             max_line = key_for_max(value) > max ? (unsigned_bits)(first_line + i) : max_line;
             min = key_for_min(value) < min ? key_for_min(value) : min;
             max = key_for_max(value) > max ? key_for_max(value) : max;
-            nans -= (unsigned_bits)nan_mask(value);
+            nans -= (unsigned_bits)element_nan_mask(value);
         }
         lanes->min[j] = min;
         lanes->max[j] = max;

@@ -2,7 +2,8 @@
 // for add_exactly(). The loops are written for the compiler to vectorise.
 #include "cpu/sum.h"
 
-#include "cpu/element.h"
+#include "cpu/convert.h"
+#include "cpu/scan.h"
 
 // Lines that one pass over the slots adds.
 #define GROUP 8
@@ -11,12 +12,19 @@
 
 #if !ELEMENT_IS_FLOAT
 
-// Short enough for a subtotal, or for each half of one, to be exact as an integer and as a double.
-#define RUN 32768
+// Short enough that a lane of bytes fits 16 bits.
+#define RUN (128 * VECTOR_BYTES)
+// Few enough for a subtotal, or for each half of one, to be exact as an integer and as a double.
+#define MOST_LINES 32768
 #if ELEMENT_BITS <= 16
 typedef int32_t subtotal;
 #else
 typedef int64_t subtotal;
+#endif
+#if ELEMENT_BITS == 8
+typedef int16_t lane_total;
+#else
+typedef subtotal lane_total;
 #endif
 #define HAS_HALVES (ELEMENT_BITS == 64)
 
@@ -30,21 +38,29 @@ PORTABLE subtotal upper_part(element x)
     return HAS_HALVES ? (subtotal)(x >> (ELEMENT_BITS / 2)) : 0;
 }
 
-static bool along(const void *data, size_t count, struct sum_page *page, size_t slot)
+struct run {
+    const element *x;
+    lane_total lower[LANES], upper[LANES];
+};
+
+PORTABLE void add_to_lane(void *lanes, size_t lane, size_t i)
 {
-    const element *x = data;
-    for (size_t start = 0; start < count; start += RUN) {
-        subtotal lower = 0;
-        subtotal upper = 0;
-        for (size_t i = start, end = smaller(start + RUN, count); i < end; i++) {
-            lower += lower_part(x[i]);
-            upper += upper_part(x[i]);
-        }
-        if (!sum_add(page, slot, (double)lower) ||
-            (HAS_HALVES && !sum_add(page, slot, (double)upper * 0x1p32)))
-            return false;
+    struct run *run = lanes;
+    run->lower[lane] += (lane_total)lower_part(run->x[i]);
+    run->upper[lane] += (lane_total)upper_part(run->x[i]);
+}
+
+static bool along_run(const element *x, size_t count, uintptr_t ahead, struct sum_page *page, size_t slot)
+{
+    struct run run = {.x = x};
+    scan_run(count, ahead, add_to_lane, &run);
+    subtotal lower = 0;
+    subtotal upper = 0;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        lower += run.lower[lane];
+        upper += run.upper[lane];
     }
-    return true;
+    return sum_add(page, slot, (double)lower) && (!HAS_HALVES || sum_add(page, slot, (double)upper * 0x1p32));
 }
 
 PORTABLE void add_lines(const element *x, size_t stride, size_t lines, size_t width, subtotal *restrict lower,
@@ -58,8 +74,7 @@ PORTABLE void add_lines(const element *x, size_t stride, size_t lines, size_t wi
             lower_sum += lower_part(x[line * stride + j]);
             upper_sum += upper_part(x[line * stride + j]);
         }
-        // Eight bytes fit 16 bits, and saying so keeps the vectors narrow.
-        lower[j] += ELEMENT_BITS == 8 ? (int16_t)lower_sum : lower_sum;
+        lower[j] += (lane_total)lower_sum; // the cast keeps the vectors narrow
         if (HAS_HALVES)
             upper[j] += upper_sum;
     }
@@ -82,7 +97,7 @@ static bool down_strip(const element *x, size_t stride, size_t lines, size_t wid
     for (size_t line = 0; line < lines;) {
         memset(lower, 0, width * sizeof *lower);
         memset(upper, 0, sizeof upper);
-        size_t end = smaller(line + RUN, lines);
+        size_t end = smaller(line + MOST_LINES, lines);
         for (; line + GROUP <= end; line += GROUP)
             add_lines(x + line * stride, stride, GROUP, width, lower, upper);
         for (; line < end; line++)
@@ -101,7 +116,7 @@ static bool down_strip(const element *x, size_t stride, size_t lines, size_t wid
 
 PORTABLE element without_nan(element x)
 {
-    return element_is_nan(x) ? 0 : x;
+    return (element)(x & ~element_nan_mask(x));
 }
 
 static bool spill(const element *x, size_t step, size_t count, struct long_sum **sum)
@@ -134,45 +149,65 @@ static bool add_multiples(uint64_t shifted_sum, double shifter, size_t count, st
            sum_add(page, slot, (double)(uint32_t)multiple * unit);
 }
 
-// Peels two levels off `x` into the sum, and leaves what remains in `rest`.
-PORTABLE bool peel(const element *x, element *rest, size_t count, int64_t *largest, struct sum_page *page,
-                   size_t slot)
+struct peeling {
+    const element *x;
+    double upper, lower;
+    uint64_t upper_sum[LANES], lower_sum[LANES];
+    int64_t largest[LANES];
+    element *rest;
+};
+
+PORTABLE void peel_element(void *lanes, size_t lane, size_t i)
 {
-    double upper = shifter_for((int)(*largest >> 52));
-    double lower = shifter_for((int)(*largest >> 52) - LEVEL_BITS);
-    uint64_t upper_sum = 0;
-    uint64_t lower_sum = 0;
-    int64_t remaining = 0;
-    for (size_t i = 0; i < count; i++) {
-        double value = element_value(without_nan(x[i]));
-        double shifted = value + upper;
-        upper_sum += double_bits(shifted);
-        value -= shifted - upper;
-        shifted = value + lower;
-        lower_sum += double_bits(shifted);
-        rest[i] = (element)double_bits(value - (shifted - lower));
-        remaining = element_magnitude(rest[i]) > remaining ? element_magnitude(rest[i]) : remaining;
-    }
-    *largest = remaining;
-    return add_multiples(upper_sum, upper, count, page, slot) &&
-           add_multiples(lower_sum, lower, count, page, slot);
+    struct peeling *peeling = lanes;
+    double value = element_value(without_nan(peeling->x[i]));
+    double shifted = value + peeling->upper;
+    peeling->upper_sum[lane] += double_bits(shifted);
+    value -= shifted - peeling->upper;
+    shifted = value + peeling->lower;
+    peeling->lower_sum[lane] += double_bits(shifted);
+    element rest = (element)double_bits(value - (shifted - peeling->lower));
+
+    int64_t largest = peeling->largest[lane];
+    peeling->largest[lane] = element_magnitude(rest) > largest ? element_magnitude(rest) : largest;
+    peeling->rest[i] = rest;
 }
 
-static bool along_run(const element *x, size_t count, struct sum_page *page, size_t slot)
+// Peels two levels off `x` into the sum, and leaves what remains in `rest`.
+static bool peel(const element *x, element *rest, size_t count, uintptr_t ahead, int64_t *largest,
+                 struct sum_page *page, size_t slot)
+{
+    int exponent = (int)(*largest >> 52);
+    struct peeling peeling = {
+        .x = x, .rest = rest, .upper = shifter_for(exponent), .lower = shifter_for(exponent - LEVEL_BITS)};
+    scan_run(count, ahead, peel_element, &peeling);
+    uint64_t upper_sum = 0;
+    uint64_t lower_sum = 0;
+    *largest = 0;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        upper_sum += peeling.upper_sum[lane];
+        lower_sum += peeling.lower_sum[lane];
+        *largest = peeling.largest[lane] > *largest ? peeling.largest[lane] : *largest;
+    }
+    return add_multiples(upper_sum, peeling.upper, count, page, slot) &&
+           add_multiples(lower_sum, peeling.lower, count, page, slot);
+}
+
+static bool along_run(const element *x, size_t count, uintptr_t ahead, struct sum_page *page, size_t slot)
 {
     int64_t largest = 0;
     uint64_t missing = 0;
     for (size_t i = 0; i < count; i++) {
         int64_t magnitude = element_magnitude(without_nan(x[i]));
         largest = magnitude > largest ? magnitude : largest;
-        missing += element_is_nan(x[i]);
+        missing -= (uint64_t)element_nan_mask(x[i]);
     }
     page->missing[slot] += missing;
     element rest[2][RUN];
     for (int round = 0; largest; x = rest[round++ % 2]) {
         if (largest > LARGEST_PEELED || 2 * round == LEVELS_BEFORE_SPILL)
             return spill(x, 1, count, &page->spills[slot]);
-        if (!peel(x, rest[round % 2], count, &largest, page, slot))
+        if (!peel(x, rest[round % 2], count, ahead, &largest, page, slot))
             return false;
     }
     return true;
@@ -191,7 +226,7 @@ PORTABLE bool add_group(const element *x, size_t stride, size_t lines, double *h
         new_high = two_sum(new_high, element_value(without_nan(x[line * stride])), &carried);
         new_low = two_sum(new_low, carried, &lost);
         lost_bits |= double_bits(lost);
-        *missing += element_is_nan(x[line * stride]);
+        *missing -= (uint64_t)element_nan_mask(x[line * stride]);
     }
     bool is_exact = lost_bits << 1 == 0;
     *high = is_exact ? new_high : *high;
@@ -202,6 +237,15 @@ PORTABLE bool add_group(const element *x, size_t stride, size_t lines, double *h
 #else
 
 #define FRACTION_BITS __builtin_ctz(INFINITY_BITS)
+
+// A float16's bits, moved to a float's places, spell its value over 2^112. That is cheaper than converting
+// it.
+#define SCALE (DTYPE == DTYPE_F16 ? 0x1p112 : 1)
+
+PORTABLE double scaled_value(element x)
+{
+    return DTYPE == DTYPE_F16 ? float_from_bits((uint32_t)x << 13 & 0x8fffffff) : element_value(x);
+}
 
 // The magnitudes that a plain sum in doubles has met.
 struct range {
@@ -220,31 +264,54 @@ PORTABLE void widen_range(signed_bits *largest, unsigned_bits *smallest_less_one
 {
     signed_bits magnitude = element_magnitude(x);
     unsigned_bits less_one = (unsigned_bits)(magnitude - 1);
-    *largest = magnitude > *largest ? magnitude : *largest;
-    *smallest_less_one = less_one < *smallest_less_one ? less_one : *smallest_less_one;
+    signed_bits top = *largest;
+    unsigned_bits bottom = *smallest_less_one;
+    *largest = magnitude > top ? magnitude : top;
+    *smallest_less_one = less_one < bottom ? less_one : bottom;
 }
 
-static bool along_run(const element *x, size_t count, struct sum_page *page, size_t slot)
+struct run {
+    const element *x;
+    double sum[LANES];
+    signed_bits largest[LANES];
+    unsigned_bits smallest_less_one[LANES], missing[LANES];
+};
+
+PORTABLE void add_to_lane(void *lanes, size_t lane, size_t i)
 {
+    struct run *run = lanes;
+    element value = without_nan(run->x[i]);
+    run->missing[lane] -= (unsigned_bits)element_nan_mask(run->x[i]);
+    widen_range(&run->largest[lane], &run->smallest_less_one[lane], value);
+    run->sum[lane] += scaled_value(value);
+}
+
+static bool along_run(const element *x, size_t count, uintptr_t ahead, struct sum_page *page, size_t slot)
+{
+    struct run run = {.x = x};
+    memset(run.smallest_less_one, 0xff, sizeof run.smallest_less_one);
+    scan_run(count, ahead, add_to_lane, &run);
     signed_bits largest = 0;
     unsigned_bits smallest_less_one = (unsigned_bits)-1;
     unsigned_bits missing = 0;
-    double sum = 0;
-#pragma omp simd reduction(+ : sum, missing) reduction(max : largest) reduction(min : smallest_less_one)
-    for (size_t i = 0; i < count; i++) {
-        element value = without_nan(x[i]);
-        missing += element_is_nan(x[i]);
-        widen_range(&largest, &smallest_less_one, value);
-        sum += element_value(value);
+#pragma GCC unroll 1
+    for (size_t lane = 0; lane < LANES; lane++) {
+        largest = run.largest[lane] > largest ? run.largest[lane] : largest;
+        smallest_less_one =
+            run.smallest_less_one[lane] < smallest_less_one ? run.smallest_less_one[lane] : smallest_less_one;
+        missing += run.missing[lane];
     }
+    for (size_t half = LANES / 2; half; half /= 2)
+        for (size_t lane = 0; lane < half; lane++)
+            run.sum[lane] += run.sum[lane + half];
     if (is_narrow((struct range){largest, smallest_less_one}, RUN_BITS)) {
         page->missing[slot] += missing;
-        return sum_add(page, slot, sum);
+        return sum_add(page, slot, run.sum[0] * SCALE);
     }
     double values[RUN];
     for (size_t i = 0; i < count; i++)
         values[i] = element_value(x[i]);
-    return sum_kernels(DTYPE_F64)->along(values, count, page, slot);
+    return sum_kernels(DTYPE_F64)->along(values, count, (uintptr_t)values, page, slot);
 }
 
 PORTABLE bool add_group(const element *x, size_t stride, size_t lines, double *high, double *low,
@@ -256,27 +323,20 @@ PORTABLE bool add_group(const element *x, size_t stride, size_t lines, double *h
 #pragma GCC unroll 8
     for (size_t line = 0; line < lines; line++) {
         element value = without_nan(x[line * stride]);
-        nans += element_is_nan(x[line * stride]);
+        nans -= (unsigned_bits)element_nan_mask(x[line * stride]);
         widen_range(&range.largest, &range.smallest_less_one, value);
-        sum = line ? sum + element_value(value) : element_value(value);
+        sum = line ? sum + scaled_value(value) : scaled_value(value);
     }
     *missing += nans;
     // An unproven sum becomes a NaN, which add_exactly() refuses.
-    return add_exactly(high, low, sum + (is_narrow(range, __builtin_ctz(GROUP)) ? 0.0F : NAN));
+    return add_exactly(high, low, sum * SCALE + (is_narrow(range, __builtin_ctz(GROUP)) ? 0.0F : NAN));
 }
 
 #endif
 
-static bool along(const void *data, size_t count, struct sum_page *page, size_t slot)
-{
-    for (size_t start = 0; start < count; start += RUN)
-        if (!along_run((const element *)data + start, smaller(RUN, count - start), page, slot))
-            return false;
-    return true;
-}
-
+// Counts the offsets that spilled.
 PORTABLE bool add_lines(const element *x, size_t stride, size_t lines, size_t width, struct sum_page *page,
-                        size_t slot)
+                        size_t slot, size_t *spilled)
 {
     double refused[STRIP];
     uint64_t any_refused = 0;
@@ -291,9 +351,31 @@ PORTABLE bool add_lines(const element *x, size_t stride, size_t lines, size_t wi
         page->low[slot + j] = low;
         page->missing[slot + j] = missing;
     }
-    for (size_t j = 0; any_refused && j < width; j++)
+    *spilled = 0;
+    for (size_t j = 0; any_refused && j < width; j++) {
+        *spilled += refused[j] != 0;
         if (refused[j] != 0 && !spill(x + j, stride, lines, &page->spills[slot + j]))
             return false;
+    }
+    return true;
+}
+
+// Values that are decades apart are quicker to transpose and add along than to spill one by one.
+static bool down_by_transposing(const element *x, size_t stride, size_t lines, size_t width,
+                                struct sum_page *page, size_t slot)
+{
+    enum { ABREAST = 64 / sizeof(element), TALL = 512, PADDED = TALL + ABREAST };
+    element turned[ABREAST * PADDED];
+    for (size_t line = 0; line < lines; line += TALL)
+        for (size_t offset = 0; offset < width; offset += ABREAST) {
+            size_t count = smaller(TALL, lines - line);
+            size_t abreast = smaller(ABREAST, width - offset);
+            convert_kernels(DTYPE)->gather((const char *)(x + line * stride + offset), sizeof *x,
+                                           stride * sizeof *x, abreast, count, turned, PADDED);
+            for (size_t j = 0; j < abreast; j++)
+                if (!along_run(turned + j * PADDED, count, (uintptr_t)turned, page, slot + offset + j))
+                    return false;
+        }
     return true;
 }
 
@@ -301,15 +383,28 @@ static bool down_strip(const element *x, size_t stride, size_t lines, size_t wid
                        size_t slot)
 {
     bool added = true;
+    size_t spilled = 0;
     size_t line = 0;
-    for (; added && line + GROUP <= lines; line += GROUP)
-        added = add_lines(x + line * stride, stride, GROUP, width, page, slot);
+    for (; added && line + GROUP <= lines; line += GROUP) {
+        if (spilled > width / 4 && lines - line >= 4 * GROUP)
+            return down_by_transposing(x + line * stride, stride, lines - line, width, page, slot);
+        added = add_lines(x + line * stride, stride, GROUP, width, page, slot, &spilled);
+    }
     for (; added && line < lines; line++)
-        added = add_lines(x + line * stride, stride, 1, width, page, slot);
+        added = add_lines(x + line * stride, stride, 1, width, page, slot, &spilled);
     return added;
 }
 
 #endif
+
+static bool along(const void *data, size_t count, uintptr_t ahead, struct sum_page *page, size_t slot)
+{
+    for (size_t start = 0; start < count; start += RUN)
+        if (!along_run((const element *)data + start, smaller(RUN, count - start),
+                       ahead + start * sizeof(element), page, slot))
+            return false;
+    return true;
+}
 
 static bool down(const void *data, size_t stride, size_t lines, size_t width, struct sum_page *page,
                  size_t slot)

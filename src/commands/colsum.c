@@ -13,10 +13,14 @@ static size_t describe(const struct summary *summary, uint64_t slot, struct fiel
                                                        : summary->is_all_integers;
     fields[0] = (struct field){"count", integer_value(count)};
     fields[1] = (struct field){"missing", integer_value(missing)};
-    fields[2] = (struct field){"sum", is_integer ? integer_value(exact_sum_integer(sum))
-                                                 : float_value(exact_sum_divide(sum, 1))};
-    fields[3] = (struct field){"mean", count ? float_value(exact_sum_divide(sum, count))
-                                             : (struct value){.kind = VALUE_ABSENT}};
+    if (is_integer)
+        fields[2] = (struct field){"sum", integer_value(exact_sum_integer(sum))};
+    else
+        fields[2] = (struct field){"sum", float_value(exact_sum_divide(sum, 1))};
+    if (count)
+        fields[3] = (struct field){"mean", float_value(exact_sum_divide(sum, count))};
+    else
+        fields[3] = (struct field){"mean", {.kind = VALUE_ABSENT}};
     return 4;
 }
 

@@ -68,15 +68,9 @@ struct result {
     const void *report_context;
 };
 
-static inline struct value integer_value(int128 integer)
-{
-    return (struct value){.kind = VALUE_INTEGER, .integer = integer};
-}
-
-static inline struct value float_value(double real)
-{
-    return (struct value){.kind = VALUE_FLOAT, .real = real};
-}
+// Macros: a function's value is built on the stack and then copied, which doubles the time of a long listing.
+#define integer_value(number) ((struct value){.kind = VALUE_INTEGER, .integer = (number)})
+#define float_value(number) ((struct value){.kind = VALUE_FLOAT, .real = (number)})
 
 static inline struct value number_value(struct number number, bool is_integer)
 {

@@ -130,11 +130,14 @@ static bool sum_point_run(const struct reduction *reduction, const struct tile *
         ->sift(sets, reduction->point_sets, count, reduction->keep_zeros, axes, dropped);
     for (int slot = 0; slot < reduction->point_sets * POINT_AXES; slot++) {
         char *axis = axes + (size_t)slot * POINTS_PER_RUN * size;
-        TRY(sum_kernels(tiles->dtype)->along(axis, count, worker->page, slot));
-
-        // Only a coordinate that was kept, and so is not zero, can have a residue to add.
         const struct tile *tile = &tiles[slot / POINT_AXES];
         const struct point_set *set = &sets[slot / POINT_AXES];
+        // Each axis asks for a third of the next run, so that the memory works while the sums do.
+        size_t third = slot % POINT_AXES * (tiles->region.transposed ? set->axis_step : count);
+        uintptr_t ahead = (uintptr_t)set->data + (third + set->point_step * count) * size;
+        TRY(sum_kernels(tiles->dtype)->along(axis, count, ahead, worker->page, slot));
+
+        // Only a coordinate that was kept, and so is not zero, can have a residue to add.
         int64_t residues = 0;
         for (size_t i = 0; tile->residues && i < count; i++)
             if (((const double *)axis)[i] != 0)

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "cpu/prefetch.h"
 #include "cpu/sum.h"
 #include "reduce/statistic.h"
 
@@ -9,8 +10,9 @@ static bool sum_along(const struct block *block, void *page, size_t slot, size_t
     const struct sum_kernels *kernels = sum_kernels(block->dtype);
     for (size_t line = 0; line < block->lines; line++, slot += slot_step) {
         struct block one = block_crop(block, line, 0, 1, block->width);
-        TRY(kernels->along(one.data, one.width, page, slot));
-        TRY(!one.residues || sum_kernels(DTYPE_I16)->along(one.residues, one.width, page, slot));
+        TRY(kernels->along(one.data, one.width, ahead_of(one.data), page, slot));
+        TRY(!one.residues ||
+            sum_kernels(DTYPE_I16)->along(one.residues, one.width, ahead_of(one.residues), page, slot));
     }
     return true;
 }

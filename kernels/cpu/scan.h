@@ -1,0 +1,44 @@
+// The loop that goes along a line. The hardware prefetcher stops at each page, which costs a busy loop a
+// third of its speed, and asking for a page at a time costs as much on some processors; so this asks as it
+// goes.
+#pragma once
+
+#include "cpu/element.h"
+#include "cpu/prefetch.h"
+
+#if defined(__AVX512F__)
+#define VECTOR_BYTES 64
+#elif defined(__AVX2__)
+#define VECTOR_BYTES 32
+#else
+#define VECTOR_BYTES 16
+#endif
+
+// Element i goes to lane i % LANES, and a kernel joins its lanes afterwards.
+#define LANES (VECTOR_BYTES / sizeof(element))
+
+typedef void (*lane_step)(void *lanes, size_t lane, size_t i);
+
+// Prefetches as many bytes as it scans, from `ahead`. `step` must be a constant, so that it is inlined.
+PORTABLE void scan_run(size_t count, uintptr_t ahead, lane_step step, void *lanes)
+{
+    enum { VECTORS = 4 };
+    size_t i = 0;
+    for (; i + VECTORS * LANES <= count; i += VECTORS * LANES) {
+        for (size_t byte = 0; byte < VECTORS * VECTOR_BYTES; byte += 64)
+            prefetch_line(ahead + i * sizeof(element) + byte);
+            // Unrolled, this loop would not be vectorised.
+#pragma GCC unroll 1
+        for (size_t lane = 0; lane < LANES; lane++)
+#pragma GCC unroll 4
+            for (size_t vector = 0; vector < VECTORS; vector++)
+                step(lanes, lane, i + vector * LANES + lane);
+    }
+    for (; i < count; i += LANES) {
+        size_t left = smaller(LANES, count - i);
+        prefetch_line(ahead + i * sizeof(element));
+#pragma GCC unroll 1
+        for (size_t lane = 0; lane < left; lane++)
+            step(lanes, lane, i + lane);
+    }
+}
