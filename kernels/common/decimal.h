@@ -35,6 +35,7 @@ extern const struct power_of_ten powers_of_ten[POWER_COUNT];
 #endif
 
 #define EXACT_DIGITS 19 // so many fit 64 bits
+#define LOG2_OF_TEN 217706 // times 2^16
 
 // A number as it is spelled: its mantissa's digits, read as one integer, times 10^exponent.
 struct decimal {
@@ -84,9 +85,9 @@ PORTABLE bool decimal_round(uint64_t digits, int64_t exponent, const struct powe
     uint64_t high = (uint64_t)(product >> 64);
     uint64_t low = (uint64_t)product;
 
-    // 217706 / 2^16 is log2(10). `binade` is the exponent field less one: the mantissa's leading bit adds it.
+    // `binade` is the exponent field less one: the mantissa's leading bit adds it.
     int top = (int)(high >> 63);
-    int binade = (int)(exponent * 217706 >> 16) + 1085 + top - zeros;
+    int binade = (int)(exponent * LOG2_OF_TEN >> 16) + 1085 + top - zeros;
     int dropped = 10 + top;
     if (binade < 0) {
         dropped -= binade;

@@ -1,6 +1,6 @@
-// Three steps, each for the cells that the one before leaves: short numbers, several at a time; with AVX2, a
-// longer number in the register that ends where its cell does; and cell_parse().
-#include "cpu/text_short.h"
+// Each step takes the cells that those before it leave: short numbers, several at a time; with AVX-512,
+// longer ones too; with AVX2, one number in the register that ends where its cell does; and cell_parse().
+#include "cpu/text_long.h"
 
 struct parsed {
     double *value;
@@ -17,9 +17,6 @@ static __attribute__((noinline)) unsigned parse_any(struct span content, char po
 }
 
 #ifdef __AVX2__
-#define LONG 32
-#define LOOK_BACK 48 // bytes before a cell's end that may be read
-
 // 32 bytes from `count` are zeros and then `count` ones.
 static const uint64_t mask_window[8] = {0, 0, 0, 0, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
 
@@ -30,7 +27,7 @@ PORTABLE __m256i last_bytes(size_t count)
 
 PORTABLE __m256i load_digits(const char *end, size_t size)
 {
-    __m256i bytes = _mm256_loadu_si256((const void *)(end - LONG));
+    __m256i bytes = _mm256_loadu_si256((const void *)(end - LONG_LANE));
     return _mm256_and_si256(_mm256_sub_epi8(bytes, _mm256_set1_epi8('0')), last_bytes(size));
 }
 
@@ -69,7 +66,7 @@ PORTABLE unsigned parse_long(const char *start, const char *end, char point, str
 {
     bool negative = *start == '-';
     start += is_sign(*start);
-    if ((size_t)(end - start) - 1 >= LONG)
+    if ((size_t)(end - start) - 1 >= LONG_LANE)
         return CELL_HARD;
     uint32_t others = find_others(load_digits(end, (size_t)(end - start)));
     bool is_integer = !others;
@@ -83,15 +80,15 @@ PORTABLE unsigned parse_long(const char *start, const char *end, char point, str
     size_t size = (size_t)(end - start);
     if (others && ((others & (others - 1)) || end[-1 - (ptrdiff_t)after_point] != point || size == 1))
         return CELL_HARD;
-    exponent -= (int64_t)(after_point % LONG);
+    exponent -= (int64_t)(after_point % LONG_LANE);
 
     __m256i digits =
         _mm256_blendv_epi8(load_digits(end - 1, size - 1), load_digits(end, size), last_bytes(after_point));
-    __m256i fours = _mm256_madd_epi16(_mm256_maddubs_epi16(digits, _mm256_set1_epi16(1 << 8 | 10)),
-                                      _mm256_set1_epi32(1 << 16 | 100));
+    __m256i fours = _mm256_madd_epi16(_mm256_maddubs_epi16(digits, _mm256_set1_epi16(JOIN_ONES)),
+                                      _mm256_set1_epi32(JOIN_TWOS));
     __m128i eights =
         _mm_madd_epi16(_mm_packus_epi32(_mm256_castsi256_si128(fours), _mm256_extracti128_si256(fours, 1)),
-                       _mm_set1_epi32(1 << 16 | 10000));
+                       _mm_set1_epi32(JOIN_FOURS));
     uint64_t upper = (uint64_t)_mm_cvtsi128_si64(eights);
     uint64_t lower = (uint64_t)_mm_extract_epi64(eights, 1);
     if ((uint32_t)upper || upper >> 32 >= 1000)
@@ -140,6 +137,9 @@ static unsigned parse(const char *text, struct cells cells, size_t count, char p
             left ^= (uint64_t)parse_short_group(text, cells_from(cells, at), point, values + at, kinds + at)
                     << i;
         }
+        if (left)
+            left ^= parse_long_groups(text, cells_from(cells, first), size, left, point, values + first,
+                                      kinds + first);
         for (; left; left &= left - 1) {
             size_t at = first + (size_t)__builtin_ctzll(left);
             kinds[at] = (uint8_t)parse_cell(text, cell_at(text, cells, at), point,

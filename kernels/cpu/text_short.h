@@ -25,13 +25,19 @@
 #define LANE_FIRSTS UINT64_C(0x0001000100010001)
 #define LANE_LASTS UINT64_C(0x8000800080008000)
 
-// A bit for each lane's bytes that break the form. `body` marks the cell's bytes that are no blanks.
-PORTABLE uint64_t find_flaws(uint64_t body, uint64_t digits, uint64_t points, uint64_t minuses)
+// A bit for each byte. `body` marks those of a cell that are no blanks.
+struct classes {
+    uint64_t body, digits, points, minuses;
+};
+
+// The bytes that break the form, in lanes whose first and last bytes are given.
+PORTABLE uint64_t find_flaws(struct classes found, uint64_t firsts, uint64_t lasts)
 {
-    uint64_t after_body = body << 1 & ~LANE_FIRSTS;
-    uint64_t second_points = points & ((points | LANE_LASTS) - LANE_FIRSTS);
-    return (after_body & (minuses | ~body)) | (body & ~(digits | points | minuses)) | second_points |
-           (LANE_LASTS & ~digits) | (LANE_FIRSTS & (digits | points));
+    uint64_t after_body = found.body << 1 & ~firsts;
+    uint64_t second_points = found.points & ((found.points | lasts) - firsts);
+    return (after_body & (found.minuses | ~found.body)) |
+           (found.body & ~(found.digits | found.points | found.minuses)) | second_points |
+           (lasts & ~found.digits) | (firsts & (found.digits | found.points));
 }
 
 // Sets each lane's last bit if it has any.
@@ -42,6 +48,34 @@ PORTABLE uint64_t any_in_lane(uint64_t bits)
 
 #if defined(__AVX512BW__)
 #define GROUP 8
+
+PORTABLE __m512i repeat_in_bytes(__m256i sizes)
+{
+    return _mm512_castsi256_si512(_mm256_mullo_epi32(sizes, _mm256_set1_epi32(0x01010101)));
+}
+
+PORTABLE struct classes classify(__m512i bytes, __mmask64 inside, char point)
+{
+    __mmask64 body = _mm512_mask_cmpneq_epi8_mask(inside, bytes, _mm512_set1_epi8(' '));
+    __m512i digits = _mm512_sub_epi8(bytes, _mm512_set1_epi8('0'));
+    return (struct classes){body, _mm512_mask_cmplt_epu8_mask(body, digits, _mm512_set1_epi8(10)),
+                            _mm512_mask_cmpeq_epi8_mask(body, bytes, _mm512_set1_epi8(point)),
+                            _mm512_mask_cmpeq_epi8_mask(body, bytes, _mm512_set1_epi8('-'))};
+}
+
+PORTABLE __m512i join_to_fours(__m512i digits)
+{
+    return _mm512_madd_epi16(_mm512_maddubs_epi16(digits, _mm512_set1_epi16(JOIN_ONES)),
+                             _mm512_set1_epi32(JOIN_TWOS));
+}
+
+// Each 16 bytes of the result hold a number from `even` and one from `odd`.
+PORTABLE __m512i join_to_sixteens(__m512i even, __m512i odd)
+{
+    __m512i eights = _mm512_madd_epi16(_mm512_packus_epi32(even, odd), _mm512_set1_epi32(JOIN_FOURS));
+    return _mm512_add_epi64(_mm512_mul_epu32(eights, _mm512_set1_epi64(100000000)),
+                            _mm512_srli_epi64(eights, 32));
+}
 
 struct lanes {
     __m512i fours;  // numbers of four digits
@@ -62,22 +96,15 @@ PORTABLE struct lanes read_lanes(const char *text, const uint32_t *ends, __m512i
     __m512i from_end =
         _mm512_broadcast_i32x4(_mm_set_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
 
-    __mmask64 body =
-        _mm512_mask_cmpneq_epi8_mask(_mm512_cmplt_epu8_mask(from_end, size), bytes, _mm512_set1_epi8(' '));
-    __m512i digits = _mm512_sub_epi8(bytes, _mm512_set1_epi8('0'));
-    __mmask64 is_digit = _mm512_mask_cmplt_epu8_mask(body, digits, _mm512_set1_epi8(10));
-    __mmask64 points = _mm512_mask_cmpeq_epi8_mask(body, bytes, _mm512_set1_epi8(point));
-    __mmask64 minuses = _mm512_mask_cmpeq_epi8_mask(body, bytes, _mm512_set1_epi8('-'));
-    __mmask64 from_point = (LANE_LASTS - (points & ~LANE_LASTS)) ^ LANE_LASTS;
+    struct classes found = classify(bytes, _mm512_cmplt_epu8_mask(from_end, size), point);
+    __mmask64 from_point = (LANE_LASTS - (found.points & ~LANE_LASTS)) ^ LANE_LASTS;
 
-    digits = _mm512_maskz_mov_epi8(is_digit, digits);
+    __m512i digits = _mm512_maskz_sub_epi8(found.digits, bytes, _mm512_set1_epi8('0'));
     digits = _mm512_mask_mov_epi8(digits, from_point, _mm512_bsrli_epi128(digits, 1));
-    __m512i weights = _mm512_mask_mov_epi8(_mm512_maskz_mov_epi8(from_point, _mm512_set1_epi8(1)), minuses,
-                                           _mm512_set1_epi8(MINUS_WEIGHT));
-    return (struct lanes){_mm512_madd_epi16(_mm512_maddubs_epi16(digits, _mm512_set1_epi16(JOIN_ONES)),
-                                            _mm512_set1_epi32(JOIN_TWOS)),
-                          _mm512_sad_epu8(weights, _mm512_setzero_si512()),
-                          any_in_lane(find_flaws(body, is_digit, points, minuses))};
+    __m512i weights = _mm512_mask_mov_epi8(_mm512_maskz_mov_epi8(from_point, _mm512_set1_epi8(1)),
+                                           found.minuses, _mm512_set1_epi8(MINUS_WEIGHT));
+    return (struct lanes){join_to_fours(digits), _mm512_sad_epu8(weights, _mm512_setzero_si512()),
+                          any_in_lane(find_flaws(found, LANE_FIRSTS, LANE_LASTS))};
 }
 
 PORTABLE unsigned parse_short_group(const char *text, struct cells cells, char point, double *values,
@@ -89,14 +116,11 @@ PORTABLE unsigned parse_short_group(const char *text, struct cells cells, char p
     __mmask8 fitting = _mm256_cmple_epu32_mask(sizes, _mm256_set1_epi32(LANE));
     if (!fitting || _mm256_cmplt_epu32_mask(ends, _mm256_set1_epi32(LANE)))
         return 0;
-    __m512i repeated = _mm512_castsi256_si512(_mm256_mullo_epi32(sizes, _mm256_set1_epi32(0x01010101)));
+    __m512i repeated = repeat_in_bytes(sizes);
     struct lanes even = read_lanes(text, cells.ends, repeated, 0, point);
     struct lanes odd = read_lanes(text, cells.ends, repeated, 1, point);
 
-    __m512i eights =
-        _mm512_madd_epi16(_mm512_packus_epi32(even.fours, odd.fours), _mm512_set1_epi32(JOIN_FOURS));
-    __m512i integers = _mm512_add_epi64(_mm512_mul_epu32(eights, _mm512_set1_epi64(100000000)),
-                                        _mm512_srli_epi64(eights, 32));
+    __m512i integers = join_to_sixteens(even.fours, odd.fours);
     __m512i traits = _mm512_add_epi64(_mm512_unpacklo_epi64(even.traits, odd.traits),
                                       _mm512_unpackhi_epi64(even.traits, odd.traits));
     __m512d divisors = _mm512_permutex2var_pd(_mm512_loadu_pd(powers), traits, _mm512_loadu_pd(powers + 8));
@@ -121,7 +145,7 @@ PORTABLE unsigned parse_short_group(const char *text, struct cells cells, char p
 
 struct lanes {
     __m256i fours, traits; // as above
-    uint64_t body, digits, points, minuses;
+    struct classes found;
 };
 
 PORTABLE uint64_t mask_of(__m256i bytes)
@@ -158,10 +182,7 @@ PORTABLE struct lanes read_lanes(const char *text, const uint32_t *ends, __m256i
     return (struct lanes){_mm256_madd_epi16(_mm256_maddubs_epi16(digits, _mm256_set1_epi16(JOIN_ONES)),
                                             _mm256_set1_epi32(JOIN_TWOS)),
                           _mm256_sad_epu8(weights, _mm256_setzero_si256()),
-                          mask_of(body),
-                          mask_of(is_digit),
-                          mask_of(points),
-                          mask_of(minuses)};
+                          {mask_of(body), mask_of(is_digit), mask_of(points), mask_of(minuses)}};
 }
 
 PORTABLE unsigned parse_short_group(const char *text, struct cells cells, char point, double *values,
@@ -198,9 +219,10 @@ PORTABLE unsigned parse_short_group(const char *text, struct cells cells, char p
     memcpy(kinds, &four_kinds, sizeof four_kinds);
 
     // The lanes stand in the order 0, 2, 1, 3.
-    uint64_t flawed =
-        any_in_lane(find_flaws(even.body | odd.body << 32, even.digits | odd.digits << 32,
-                               even.points | odd.points << 32, even.minuses | odd.minuses << 32));
+    struct classes found = {
+        even.found.body | odd.found.body << 32, even.found.digits | odd.found.digits << 32,
+        even.found.points | odd.found.points << 32, even.found.minuses | odd.found.minuses << 32};
+    uint64_t flawed = any_in_lane(find_flaws(found, LANE_FIRSTS, LANE_LASTS));
     return fitting &
            ~(unsigned)((flawed >> 15 & 1) | (flawed >> 29 & 4) | (flawed >> 46 & 2) | (flawed >> 60 & 8));
 }
