@@ -79,6 +79,8 @@ static const char *explain(const struct run *run, enum meaning meaning)
     case MEANS_UNREAD_NUMBER:
         return "is a number in a form that is not read; write it plainly, list it in --na, or list the "
                "column in --text";
+    case MEANS_LOST_NUMBER:
+        return "stands for a number that was lost; mend it, or list it in --na";
     case MEANS_TEXT:
         return "is not a number; mend it, list it in --na, list the column in --text, or --skip what is "
                "above the table";

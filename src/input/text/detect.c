@@ -39,9 +39,7 @@ static bool mark_text_columns(struct array *array, const struct head *head, stru
 {
     struct schema *schema = &array->schema;
     for (size_t i = 0; i < schema->shape.sizes[1]; i++) {
-        const struct tally *tally = &head->census.columns[i];
-        schema->columns[i].dtype = tally->cells[MEANS_FLOAT] ? DTYPE_F64 : DTYPE_I64;
-        schema->columns[i].is_text = tally_is_text(tally);
+        schema->columns[i].is_text = tally_is_text(&head->census.columns[i]);
     }
     schema->columns->is_text |= head->has_names && !schema->columns->name && schema->shape.sizes[1] > 1;
     struct selection listed = {0};
@@ -86,6 +84,11 @@ static void describe(struct array *array, const struct preview *preview, const s
         snprintf(header, sizeof header, "header on line %" PRIu64, preview_line(preview, head->names_at));
     snprintf(array->details, sizeof array->details, "%s, decimal %s, %s, rows from line %" PRIu64, delimiter,
              dialect->point == ',' ? "comma" : "point", header, findings->first_line);
+    if (head->names_hold_numbers)
+        log_note(array->file,
+                 "line %" PRIu64 " has both text and numbers above the numbers, and is read as the header; "
+                                 "--header or --no-header says which it is",
+                 preview_line(preview, head->names_at));
     if (head->units_at)
         log_note(array->file,
                  "line %" PRIu64 " has text above the numbers, and is read as part of the header",
@@ -108,6 +111,12 @@ static bool settle(struct array *array, struct preview *preview, const struct he
                                   !head->census.has_quotes};
     if (!array->options->decimal && head->dialect.cells > 1 && has_decimal_commas(schema, &head->census))
         findings->layout.dialect.point = ',';
+    for (size_t i = 0; i < schema->shape.sizes[1]; i++) {
+        const struct tally *tally = &head->census.columns[i];
+        bool has_fractions = findings->layout.dialect.point == head->dialect.point ? tally->cells[MEANS_FLOAT]
+                                                                                   : tally_fractions(tally);
+        schema->columns[i].dtype = has_fractions ? DTYPE_F64 : DTYPE_I64;
+    }
     describe(array, preview, head, findings);
     uint64_t skipped;
     return source_skip(array->source, head->rows_at, &skipped, error);

@@ -4,36 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-struct search {
-    struct preview *preview;
-    const struct survey *survey;
-    const struct line *lines;
-    struct head *head;
-    size_t width;
-    bool *is_numeric; // for each column
-};
-
-// What a line's cells are, where they stand above numeric columns.
-struct profile {
-    size_t columns, words, numbers, fractions;
-    size_t unnamed;
-    bool fits; // the table's width
-    bool leads_with_number, leads_with_gap;
-    bool counts_up,
-        are_years; // the numbers are consecutive integers; they are years, and none are below them
-    bool over_fractions;
-    double first_number;
-};
+#include "input/text/profile.h"
 
 static bool is_delimited(const struct search *search)
 {
     return search->head->dialect.delimiter != BLANKS;
-}
-
-static bool is_empty_column(const struct search *search, size_t column)
-{
-    const struct census *census = &search->head->census;
-    return census->columns[column].cells[MEANS_EMPTY] == census->rows;
 }
 
 bool head_split_names(struct preview *preview, const struct head *head, struct previewed *names,
@@ -41,153 +16,6 @@ bool head_split_names(struct preview *preview, const struct head *head, struct p
 {
     return preview_record(preview, head->names_delimiter, head->dialect.cells == 1, head->names_at, names,
                           error);
-}
-
-// R writes no name above its row names, and pandas prints blanks above its index.
-static bool has_row_names(const struct search *search, const struct previewed *names)
-{
-    const struct line *row = &search->lines[search->survey->first];
-    char delimiter = search->head->dialect.delimiter;
-    if (row->starts_with_quote || (delimiter == '\t' && !search->is_numeric[0]))
-        return true;
-    const char *text = search->preview->text.data + row->at;
-    size_t index_size = 0;
-    while (row->at + index_size < row->end && !is_blank(text[index_size]))
-        index_size++;
-    return delimiter == BLANKS && index_size && names->cells.starts[0] > index_size;
-}
-
-static void profile_number(const struct tally *below, struct reading reading, double *last,
-                           struct profile *profile)
-{
-    double value = reading.number.value;
-    bool is_integer = reading.meaning == MEANS_INTEGER;
-    if (!profile->numbers++)
-        profile->first_number = value;
-    profile->fractions += reading.meaning == MEANS_FLOAT;
-    profile->counts_up &= is_integer && (profile->numbers == 1 || value == *last + 1);
-    profile->are_years &= is_integer && is_year(value) && value > *last && below->years <= 1;
-    profile->over_fractions |= tally_fractions(below) > 0;
-    *last = value;
-}
-
-static struct profile profile_cells(const struct search *search, const struct previewed *previewed)
-{
-    struct profile profile = {.counts_up = true, .are_years = true};
-    size_t cells = previewed->record.cells;
-    if (previewed->record.kind != RECORD_ROW && previewed->record.kind != RECORD_BARE)
-        return profile;
-    while (cells > search->width && !cell_content(previewed_cell(previewed, cells - 1)).size)
-        cells--;
-    bool lacks_delimiter = cells + 1 == search->width && is_empty_column(search, cells);
-    profile.unnamed = cells + 1 == search->width && !lacks_delimiter && has_row_names(search, previewed);
-    profile.fits = cells + profile.unnamed + lacks_delimiter == search->width;
-    profile.leads_with_gap = !cell_content(previewed_cell(previewed, 0)).size;
-    double last = 0;
-    for (size_t i = 0; profile.fits && i < cells; i++) {
-        size_t column = i + profile.unnamed;
-        if (!search->is_numeric[column])
-            continue;
-        struct reading reading = preview_read(search->preview, previewed_cell(previewed, i));
-        profile.words += reading.meaning == MEANS_TEXT;
-        profile.leads_with_number |= !profile.columns++ && is_meant_as_number(reading.meaning);
-        if (is_meant_as_number(reading.meaning))
-            profile_number(&search->head->census.columns[column], reading, &last, &profile);
-    }
-    return profile;
-}
-
-static bool profile_at(const struct search *search, size_t at, char delimiter, struct profile *profile,
-                       struct error *error)
-{
-    struct previewed previewed;
-    TRY(preview_record(search->preview, delimiter, search->width == 1, at, &previewed, error));
-    *profile = profile_cells(search, &previewed);
-    return true;
-}
-
-static bool profile_line(const struct search *search, size_t index, struct profile *profile,
-                         struct error *error)
-{
-    return profile_at(search, search->lines[index].at, search->head->dialect.delimiter, profile, error);
-}
-
-static bool is_all_names(const struct line *line, size_t width)
-{
-    return line_is_words(line) && line->cells == width && 2 * line->filled > width;
-}
-
-// Lines such as `Rate,1000` or `Run 2 of 3` have numbers but are titles, if a header follows them.
-static size_t skip_numbered_titles(const struct survey *survey, size_t first)
-{
-    const struct line *lines = survey->lines;
-    for (size_t i = 0; i < first; i++)
-        if (is_all_names(&lines[i], survey->width) && survey->width > 1)
-            return first;
-    for (size_t i = first; i + 1 < survey->count && survey->width > 1; i++) {
-        const struct line *next = &lines[i + 1];
-        bool is_header =
-            is_all_names(&lines[i], survey->width) && next->cells == survey->width && next->numbers;
-        if (is_header)
-            return lines[first].cells == survey->width && lines[first].filled == survey->width &&
-                           lines[first].words <= next->words
-                       ? first
-                       : i + 1;
-        if (lines[i].numbers && !lines[i].starts_with_word && lines[i].filled > 1)
-            break;
-    }
-    return first;
-}
-
-// The first line that holds the table's numbers, though it may be a header. A line of nothing but numbers is
-// never a title, whatever its width.
-static size_t find_first_numbers(const struct survey *survey)
-{
-    size_t first = 0;
-    while (first < survey->first && !line_is_numbers(&survey->lines[first]))
-        first++;
-    return skip_numbered_titles(survey, first);
-}
-
-// The first rows overrule the majority, so that the row that is blamed is the one that departs from them.
-static size_t choose_width(const struct survey *survey, size_t first)
-{
-    const struct line *row = &survey->lines[first];
-    if (row->cells != survey->width)
-        return first && row[-1].cells == survey->width ? survey->width : row->cells;
-    for (size_t i = first; i > 1 && survey->delimiter != BLANKS; i--) {
-        const struct line *above = &survey->lines[i - 1];
-        if (above->numbers && above->cells > 2 && is_all_names(above - 1, above->cells) && row[-1].numbers)
-            return above->cells;
-    }
-    return survey->width;
-}
-
-static bool find_numeric_columns(struct search *search, size_t first, struct error *error)
-{
-    struct head *head = search->head;
-    head->rows_at = search->lines[first].at;
-    TRY(census_take(search->preview, &head->dialect, head->rows_at, &head->census, error));
-    TRY(search->is_numeric = allocate(search->width, sizeof *search->is_numeric, error));
-    bool has_numbers = false;
-    for (size_t i = 0; i < search->width; i++) {
-        search->is_numeric[i] =
-            tally_numbers(&head->census.columns[i]) && !tally_is_text(&head->census.columns[i]);
-        has_numbers |= search->is_numeric[i];
-    }
-    // With no numbers to go by, any word may be a name.
-    if (!has_numbers)
-        memset(search->is_numeric, true, search->width);
-
-    // Names in --text wait for the header.
-    struct schema nameless = {.shape = {2, {0, search->width}}};
-    struct selection text = {0};
-    const char *listed = search->preview->options->text_columns;
-    if (listed && has_numbers && selection_parse(listed, &nameless, &text, &(struct error){0}))
-        for (uint64_t i = 0; i < text.count; i++)
-            search->is_numeric[text.positions[i]] = false;
-    free(text.positions);
-    return true;
 }
 
 static void take_names(struct search *search, size_t at, char delimiter, const struct profile *profile)
@@ -203,11 +31,6 @@ static void take_header(struct search *search, size_t index, const struct profil
 {
     take_names(search, search->lines[index].at, search->head->dialect.delimiter, profile);
     search->head->is_ruled = search->lines[index].is_underlined;
-}
-
-static bool names_most_columns(const struct profile *profile)
-{
-    return 2 * profile->words > profile->columns;
 }
 
 // The last comment before the rows is a header if it fits them.
@@ -238,30 +61,6 @@ static bool find_comment_header(struct search *search, size_t top, struct error 
             take_names(search, at, *delimiter, &profile);
     }
     return true;
-}
-
-// Whether the numbers of the first row could be the names of columns.
-static bool may_be_labels(const struct line *line, const struct profile *profile)
-{
-    return (profile->counts_up && profile->numbers >= 3 && profile->over_fractions) ||
-           (profile->are_years && profile->numbers >= (line->words ? 2U : 3U));
-}
-
-static bool shows_header(const struct search *search, size_t index, const struct profile *profile)
-{
-    const struct line *line = &search->lines[index];
-    const struct census *census = &search->head->census;
-    const struct tally *corner = census->columns;
-    bool has_next = index + 1 < search->survey->count;
-    // pandas numbers the columns from 0, and leaves the corner above its index empty.
-    bool is_corner =
-        profile->leads_with_gap && has_next &&
-        corner->cells[MEANS_EMPTY] + corner->cells[MEANS_MISSING] == 1 &&
-        ((profile->counts_up && profile->first_number == 0 && line->numbers + 1 == line->cells) ||
-         may_be_labels(line, profile));
-    bool is_quoted_apart = has_next && line->numbers && line->quoted_numbers == line->numbers &&
-                           line[1].numbers && !line[1].quoted_numbers;
-    return profile->fits && (profile->words || line->is_underlined || is_corner || is_quoted_apart);
 }
 
 static bool fail_on_doubt(const struct search *search, size_t index, const char *doubt, struct error *error)
@@ -350,8 +149,12 @@ static bool judge_first_row(struct search *search, size_t *top, struct error *er
             return fail_on_doubt(search, *top, "may be a header of numbered columns, or data", error);
         if (choice == HEADER_DETECT || (search->head->has_names && !is_doubtful))
             return true;
-    } else if (choice == HEADER_DETECT && profile.words && profile.leads_with_number && profile.fractions) {
-        return fail_on_doubt(search, *top, "has both fractions and text above numbers", error);
+    } else if (choice == HEADER_DETECT && profile.words && profile.numbers && !line->is_underlined) {
+        // It may be a row with a mistyped cell. Numbers that name columns stand in order.
+        if (!names_most_columns(&profile) &&
+            ((profile.rises && profile.falls) || (profile.leads_with_number && profile.fractions)))
+            return fail_on_doubt(search, *top, "may be a header, or data with text in it", error);
+        search->head->names_hold_numbers = true;
     }
     if (!profile.fits)
         return fail_on_width(line->cells, search->width, preview_line(search->preview, line->at),
@@ -360,12 +163,26 @@ static bool judge_first_row(struct search *search, size_t *top, struct error *er
     return true;
 }
 
+// A spreadsheet pads a title, and the blank line under it, with delimiters.
+static bool follows_padded_title(const struct search *search, size_t first)
+{
+    size_t title = first;
+    while (title && search->lines[title - 1].kind == RECORD_BARE)
+        title--;
+    for (size_t i = 0; i < title; i++)
+        if (search->lines[i].filled > 1 || search->lines[i].numbers)
+            return false;
+    return title && title < first && search->lines[first].filled > 1;
+}
+
 static bool find_header(struct search *search, size_t first, size_t *top, struct error *error)
 {
     const struct read_options *options = search->preview->options;
     struct profile own;
     TRY(profile_line(search, first, &own, error));
     *top = first;
+    if (!options->has_skip && follows_padded_title(search, first))
+        return options->header == HEADER_ABSENT || judge_first_row(search, top, error);
     TRY(climb_rows(search, top, error));
     if (options->header == HEADER_ABSENT) {
         struct profile above = {0};
@@ -401,8 +218,8 @@ static bool search_head(struct search *search, struct error *error)
 {
     const struct survey *survey = search->survey;
     struct head *head = search->head;
-    size_t first = find_first_numbers(survey);
-    search->width = larger(choose_width(survey, first), 1);
+    size_t first = survey_first_numbers(survey);
+    search->width = larger(survey_table_width(survey, first), 1);
     head->dialect = (struct dialect){
         search->width == 1 ? BLANKS : survey->delimiter,
         search->preview->options->decimal ? search->preview->options->decimal : '.', search->width};

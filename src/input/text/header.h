@@ -14,7 +14,8 @@ struct head {
     char names_delimiter;
     size_t unnamed; // leading columns that the header has no cell for
     bool is_ruled;
-    size_t units_at; // of a second line of the header; 0 without one
+    bool names_hold_numbers; // and only their text shows that they are no row
+    size_t units_at;         // of a second line of the header; 0 without one
 };
 
 // The caller frees `census.columns`, even after a failure.

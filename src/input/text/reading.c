@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "input/text/record.h"
+
 #define NO_BREAK_SPACE "\u00a0"
 
 bool missing_list_parse(struct missing_list *list, const char *typed, struct error *error)
@@ -119,6 +121,15 @@ static bool is_overflow(struct span text)
     return text.size >= 3;
 }
 
+// U+FF0C to U+FF19 are the comma, minus, point, slash and digits that East Asian keyboards type.
+static bool is_full_width_number(struct span text)
+{
+    for (size_t at = 0; at < text.size; at += 3)
+        TRY(text.size - at >= 3 && !memcmp(text.data + at, "\xef\xbc", 2) &&
+            (uint8_t)text.data[at + 2] >= 0x8c && (uint8_t)text.data[at + 2] <= 0x99);
+    return text.size;
+}
+
 static bool is_unread_number(struct span text)
 {
     static const char *const before[] = {
@@ -126,9 +137,9 @@ static bool is_unread_number(struct span text)
         "<", ">", "=",      "~",      "'", "\"", " ",      NO_BREAK_SPACE, NULL};
     static const char *const after[] = {
         ")", "%", "-", "$", "\u20ac", "\u00a3", "\u00b0", "*", "\"", " ", NO_BREAK_SPACE, "\u202f", NULL};
-    if (is_overflow(text))
-        return true;
     text = strip_all(text, before, false);
+    if (is_full_width_number(text))
+        return true;
     TRY(text.size && (is_digit(*text.data) || *text.data == '.'));
     text = strip_all(text, after, true);
     return is_plain_number(text, '.') || is_plain_number(text, ',') || is_grouped_number(text);
@@ -137,6 +148,8 @@ static bool is_unread_number(struct span text)
 static enum meaning guess_meaning(struct span text, char point)
 {
     static const char *const signs[] = {"-", "+", NULL};
+    if (is_overflow(text) || starts_with_error_value(text))
+        return MEANS_LOST_NUMBER;
     if (!is_plain_number(text, point == '.' ? ',' : '.'))
         return is_unread_number(text) ? MEANS_UNREAD_NUMBER : MEANS_TEXT;
     strip(&text, signs, false);

@@ -23,7 +23,8 @@ enum meaning {
     MEANS_LONG_INTEGER,
     MEANS_OTHER_POINT,        // a number with the other decimal mark
     MEANS_POINT_OR_THOUSANDS, // the same, unless the mark groups digits: 1,234
-    MEANS_UNREAD_NUMBER,      // 1,234.5  (12)  5%  ***
+    MEANS_UNREAD_NUMBER,      // 1,234.5  (12)  5%
+    MEANS_LOST_NUMBER,        // ***  #DIV/0!
     MEANS_TEXT,
 };
 

@@ -61,16 +61,23 @@ static bool at_cell_end(const struct scanner *scanner)
     return scanner->delimiter == BLANKS ? is_blank(c) : c == scanner->delimiter;
 }
 
-// A spreadsheet's error values are cells, and must not vanish as comments.
-static bool at_comment(const struct scanner *scanner)
+bool starts_with_error_value(struct span text)
 {
     static const char *const errors[] = {"#n/a",  "#div/0!", "#value!", "#ref!", "#name?",
                                          "#num!", "#null!",  "#spill!", "#calc!"};
+    TRY(text.size && *text.data == '#');
+    for (size_t i = 0; i < COUNT_OF(errors); i++)
+        if (spells_word(text.data, smaller(text.size, strlen(errors[i])), errors[i]))
+            return true;
+    return false;
+}
+
+// A spreadsheet's error values are cells, and must not vanish as comments.
+static bool at_comment(const struct scanner *scanner)
+{
     const char *rest = scanner->text.data + scanner->at;
     size_t size = scanner->line_end - scanner->at;
-    TRY(size && *rest == '#');
-    for (size_t i = 0; i < COUNT_OF(errors); i++)
-        TRY(!spells_word(rest, smaller(size, strlen(errors[i])), errors[i]));
+    TRY(size && *rest == '#' && !starts_with_error_value((struct span){rest, size}));
     // So is a row of hashes with a delimiter after it: a number too wide for its column.
     size_t hashes = 1;
     while (hashes < size && rest[hashes] == '#')

@@ -37,5 +37,8 @@ bool record_fail(const struct record *record, uint64_t line, struct error *error
 size_t next_line(struct span text, size_t at);
 uint64_t count_line_breaks(const char *text, size_t size);
 
+// What a spreadsheet shows in place of a number, such as #DIV/0!.
+bool starts_with_error_value(struct span text);
+
 // Dashes under a header, or at the foot of a ruled table.
 bool line_is_rule(struct span line, char delimiter);

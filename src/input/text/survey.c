@@ -203,3 +203,51 @@ bool survey_best(struct preview *preview, struct survey *survey, struct error *e
         survey_free(survey);
     }
 }
+
+static bool is_all_names(const struct line *line, size_t width)
+{
+    return line_is_words(line) && line->cells == width && 2 * line->filled > width;
+}
+
+// Lines such as `Rate,1000` or `Run 2 of 3` have numbers but are titles, if a header follows them.
+static size_t skip_numbered_titles(const struct survey *survey, size_t first)
+{
+    const struct line *lines = survey->lines;
+    for (size_t i = 0; i < first; i++)
+        if (is_all_names(&lines[i], survey->width) && survey->width > 1)
+            return first;
+    for (size_t i = first; i + 1 < survey->count && survey->width > 1; i++) {
+        const struct line *next = &lines[i + 1];
+        bool is_header =
+            is_all_names(&lines[i], survey->width) && next->cells == survey->width && next->numbers;
+        if (is_header)
+            return lines[first].cells == survey->width && lines[first].filled == survey->width &&
+                           lines[first].words <= next->words
+                       ? first
+                       : i + 1;
+        if (lines[i].numbers && !lines[i].starts_with_word && lines[i].filled > 1)
+            break;
+    }
+    return first;
+}
+
+size_t survey_first_numbers(const struct survey *survey)
+{
+    size_t first = 0;
+    while (first < survey->first && !line_is_numbers(&survey->lines[first]))
+        first++;
+    return skip_numbered_titles(survey, first);
+}
+
+size_t survey_table_width(const struct survey *survey, size_t first)
+{
+    const struct line *row = &survey->lines[first];
+    if (row->cells != survey->width)
+        return first && row[-1].cells == survey->width ? survey->width : row->cells;
+    for (size_t i = first; i > 1 && survey->delimiter != BLANKS; i--) {
+        const struct line *above = &survey->lines[i - 1];
+        if (above->numbers && above->cells > 2 && is_all_names(above - 1, above->cells) && row[-1].numbers)
+            return above->cells;
+    }
+    return survey->width;
+}

@@ -42,4 +42,11 @@ static inline bool line_is_words(const struct line *line)
     return line->words && !line->numbers;
 }
 
+// The first line that holds the table's numbers, though it may be a header. A line of nothing but numbers is
+// never a title, whatever its width.
+size_t survey_first_numbers(const struct survey *survey);
+
+// The first rows overrule the majority, so that the row that is blamed is the one that departs from them.
+size_t survey_table_width(const struct survey *survey, size_t first);
+
 bool fail_on_no_rows(struct error *error);
