@@ -183,6 +183,7 @@ def test_names_the_cause(arrstat, text, line, naming):
 
 def test_notes_a_header_that_might_be_data(arrstat):
     assert b"line 1" in arrstat.run("colsum", arrstat.write("t.csv", "nm,400,410\n1,2,3\n")).stderr
+    assert b"line 2" in arrstat.run("colsum", arrstat.write("t.csv", "x\noops\n1\n")).stderr
     assert b"line 2" in arrstat.run("colsum", arrstat.write("t.csv", "a,b\nm,s\n1,2\n")).stderr
 
 

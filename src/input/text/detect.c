@@ -84,10 +84,18 @@ static void describe(struct array *array, const struct preview *preview, const s
         snprintf(header, sizeof header, "header on line %" PRIu64, preview_line(preview, head->names_at));
     snprintf(array->details, sizeof array->details, "%s, decimal %s, %s, rows from line %" PRIu64, delimiter,
              dialect->point == ',' ? "comma" : "point", header, findings->first_line);
+}
+
+// Says so where a line that might be meant as data is taken for none.
+static void note_guesses(const struct array *array, const struct preview *preview, const struct head *head)
+{
     if (head->names_hold_numbers)
         log_note(array->file,
                  "line %" PRIu64 " has both text and numbers above the numbers, and is read as the header; "
-                                 "--header or --no-header says which it is",
+                 "--header or --no-header says which it is",
+                 preview_line(preview, head->names_at));
+    if (head->has_names && head->has_rival)
+        log_note(array->file, "line %" PRIu64 " is read as the header, and the line above it as a title",
                  preview_line(preview, head->names_at));
     if (head->units_at)
         log_note(array->file,
@@ -118,6 +126,7 @@ static bool settle(struct array *array, struct preview *preview, const struct he
         schema->columns[i].dtype = has_fractions ? DTYPE_F64 : DTYPE_I64;
     }
     describe(array, preview, head, findings);
+    note_guesses(array, preview, head);
     uint64_t skipped;
     return source_skip(array->source, head->rows_at, &skipped, error);
 }

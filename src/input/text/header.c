@@ -57,7 +57,8 @@ static bool find_comment_header(struct search *search, size_t top, struct error 
         size_t at = names_at + (preview->text.data[names_at] == '\t' && delimiter != delimiters);
         struct profile profile;
         TRY(profile_at(search, at, *delimiter, &profile, error));
-        if (names_most_columns(&profile) && !profile.unnamed)
+        bool names_all = profile.words && profile.words + profile.leads_with_gap == profile.columns;
+        if ((names_all || names_most_columns(&profile)) && !profile.unnamed)
             take_names(search, at, *delimiter, &profile);
     }
     return true;
@@ -97,8 +98,10 @@ static bool find_header_above(struct search *search, size_t top, struct error *e
                 *trim_blanks((struct span){search->preview->text.data + line[1].at, line[1].end - line[1].at})
                      .data;
             bool may_be_units = is_delimited(search) || below == '(' || below == '[';
-            if (!may_be_units || line->end != line[1].at || line->numbers ||
-                line->filled < search->lines[chosen].filled)
+            bool touches = line->end == line[1].at;
+            if (touches && !may_be_units && !line->is_underlined)
+                search->head->has_rival = true;
+            if (!may_be_units || !touches || line->numbers || line->filled < search->lines[chosen].filled)
                 break;
             search->head->units_at = line[1].at;
         }

@@ -14,6 +14,7 @@ struct head {
     char names_delimiter;
     size_t unnamed; // leading columns that the header has no cell for
     bool is_ruled;
+    bool has_rival;          // the title just above it could be the header too
     bool names_hold_numbers; // and only their text shows that they are no row
     size_t units_at;         // of a second line of the header; 0 without one
 };
