@@ -1,12 +1,13 @@
 // Looks at 64 bytes at a time, as masks with a bit for each byte.
 #include "cpu/text.h"
 
+#include "cpu/prefetch.h"
+
 #ifdef __x86_64__
 #include <immintrin.h>
 #endif
 
 #define BLOCK 64
-#define PREFETCH_BYTES 2048 // the processor's own prefetching stops at each page
 
 PORTABLE uint64_t find(const char *block, char wanted)
 {
@@ -186,7 +187,7 @@ PORTABLE size_t split_as(const char *text, size_t *at, size_t end, const struct 
     bool is_regular = true;
     for (size_t base = *at; base <= end; base += BLOCK) {
         const char *block = text + base;
-        __builtin_prefetch(text + smaller(base + PREFETCH_BYTES, end));
+        prefetch_line(ahead_of(block));
         if (end - base < BLOCK)
             block = memcpy(memset(last_block, '\n', BLOCK), block, end - base);
         struct marks marks = mark_block(block, delimiter, by_blanks, &carries);

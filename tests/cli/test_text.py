@@ -219,6 +219,10 @@ def test_rows_longer_than_a_mib(arrstat):
     assert (got["shape"], got["sum"]) == ([3, width], 12.25 * 3 * width)
 
 
+def test_delimiter_after_a_long_first_cell(arrstat):
+    assert sums(arrstat, "x" * 100_000 + ",b\n1,2\n") == (1, {"x" * 100_000: 1, "b": 2})
+
+
 def test_refuses_an_endless_record(arrstat):
     name = arrstat.write("t.csv", "a,b\n" + "1,2\n" * 400_000)
     with open(arrstat.folder / name, "ab") as file:

@@ -129,6 +129,7 @@ static bool survey_with(struct preview *preview, size_t start, size_t window, st
     size_t at = start;
     while (at < preview->text.size && (at - start < window || survey->count < FEW_RECORDS))
         TRY(add_record(preview, survey, &at, error));
+    survey->end = at;
     survey->is_whole = at == preview->text.size;
     TRY(find_width(survey, error));
     count_agreeing(survey);
@@ -152,28 +153,34 @@ static bool is_candidate(const struct preview *preview, struct span window, char
     return memchr(window.data, delimiter, window.size);
 }
 
+static void keep_better(struct survey *best, struct survey *challenger)
+{
+    if (best->delimiter && !is_better(challenger, best)) {
+        survey_free(challenger);
+        return;
+    }
+    survey_free(best);
+    *best = *challenger;
+}
+
 static bool survey_window(struct preview *preview, size_t start, size_t window, struct survey *best,
                           struct error *error)
 {
-    char given[] = {preview->options->delimiter, 0};
     *best = (struct survey){0};
     TRY(preview_grow(preview, start + window + 1, error));
-    for (const char *delimiter = *given ? given : "\t;|, "; *delimiter; delimiter++) {
-        struct span seen = {preview->text.data + start, smaller(window, preview->text.size - start)};
-        bool is_last = !delimiter[1];
-        if (!is_last && !is_candidate(preview, seen, *delimiter))
-            continue;
+    // Blanks come last in rank, but go first: their records show which other delimiters are worth a try.
+    char given = preview->options->delimiter;
+    struct survey last = {.delimiter = given ? given : BLANKS};
+    bool succeeded = survey_with(preview, start, window, &last, error);
+    for (const char *delimiter = given ? "" : "\t;|,"; *delimiter && succeeded; delimiter++) {
         struct survey survey = {.delimiter = *delimiter};
-        bool succeeded = survey_with(preview, start, window, &survey, error);
-        if (succeeded && (!best->delimiter || is_better(&survey, best))) {
-            survey_free(best);
-            *best = survey;
-        } else {
-            survey_free(&survey);
-        }
-        TRY(succeeded);
+        if (!is_candidate(preview, (struct span){preview->text.data + start, last.end - start}, *delimiter))
+            continue;
+        succeeded = survey_with(preview, start, window, &survey, error);
+        keep_better(best, &survey);
     }
-    return true;
+    keep_better(best, &last);
+    return succeeded;
 }
 
 static bool skip_comments(struct preview *preview, size_t *at, struct error *error)

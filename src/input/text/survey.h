@@ -24,6 +24,7 @@ struct survey {
 
     size_t agreeing, numbers, number_bytes;
     size_t glued; // cells that are numbers with blanks between them
+    size_t end;
     bool is_whole;
     struct buffer memory;
 };
