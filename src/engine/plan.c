@@ -10,6 +10,7 @@
 #define SMALLEST_CHUNK (256 * KIB)
 #define LARGEST_CHUNK (4 * MIB)
 #define TEXT_CHUNK (256 * KIB)
+#define TEXT_BYTES_A_COLUMN 256
 #define STREAMED_CHUNK MIB
 #define WIDENED_ELEMENTS (32 * KIB)
 
@@ -58,8 +59,9 @@ static size_t choose_chunk_bytes(const struct array *array, const struct array *
         return WIDENED_ELEMENTS * dtype_size(array->schema.dtype) * (use_gpu ? 8 : 1);
     if (use_gpu && !(other && array->is_text))
         return smaller(other ? LARGEST_CHUNK / 2 : LARGEST_CHUNK, larger(array->input_bytes, SMALLEST_CHUNK));
+    // Merging a tile's columns costs as much as reading a few rows.
     if (array->is_text)
-        return TEXT_CHUNK;
+        return smaller(larger(TEXT_CHUNK, array->selection.count * TEXT_BYTES_A_COLUMN), LARGEST_CHUNK);
     if (!is_mapped(array))
         return STREAMED_CHUNK;
     // A few for each, so that none waits long for the last.
