@@ -112,6 +112,18 @@ PORTABLE bool decimal_round(uint64_t digits, int64_t exponent, const struct powe
 
 PORTABLE const char *decimal_append_digits(const char *at, const char *end, uint64_t *digits)
 {
+#ifndef __CUDA_ARCH__
+    // Eight at a time: neighbours join into numbers of two digits, then four, then eight.
+    for (uint64_t word; end - at >= 8; at += 8) {
+        memcpy(&word, at, sizeof word);
+        word ^= 0x3030303030303030;
+        if ((word | (word + 0x0606060606060606)) & 0xf0f0f0f0f0f0f0f0)
+            break;
+        word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+        word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+        *digits = *digits * 100000000 + (uint32_t)(word * 10000 + (word >> 32));
+    }
+#endif
     for (; at < end && is_digit(*at); at++)
         *digits = *digits * 10 + (uint64_t)(*at - '0');
     return at;
