@@ -26,8 +26,8 @@ struct ply {
 
 bool ply_probe(struct span head)
 {
-    return span_starts_with(head, "ply") && span_is(scan_word(&head), "ply") && head.size &&
-           *head.data != ' ' && memmem(head.data, head.size, "\nformat ", strlen("\nformat "));
+    return span_starts_with(head, "ply") && span_is(scan_word(&head), "ply") &&
+           is_all_blank(scan_line(&head)) && memmem(head.data, head.size, "format ", strlen("format "));
 }
 
 static struct element *element_at(const struct ply *ply, size_t index)
@@ -148,7 +148,7 @@ static bool take_item(const struct ply *ply, const struct element *element, stru
     return true;
 }
 
-// Items are usually as long as the first; when they then fill the file exactly, none need be looked at.
+// Faces are usually all alike. If they then fill the file exactly, only the first and last are looked at.
 static bool take_binary_element(const struct ply *ply, size_t index, struct span *rest)
 {
     const struct element *element = element_at(ply, index);
@@ -157,9 +157,12 @@ static bool take_binary_element(const struct ply *ply, size_t index, struct span
     if (!element->count)
         return true;
     TRY(take_item(ply, element, &after_first, &no_columns));
-    uint128 size = (uint128)(rest->size - after_first.size) * element->count;
-    if (!element->has_lists ||
-        (size == rest->size && index != ply->vertices && index + 1 == ply->element_count))
+    size_t item_size = rest->size - after_first.size;
+    uint128 size = (uint128)item_size * element->count;
+    struct span last = {rest->data + rest->size - item_size, item_size};
+    bool fills_file = size == rest->size && index != ply->vertices && index + 1 == ply->element_count &&
+                      take_item(ply, element, &last, &no_columns) && !last.size;
+    if (!element->has_lists || fills_file)
         return size <= rest->size && scan_bytes(rest, (size_t)size).data;
     for (uint64_t i = 0; i < element->count; i++)
         TRY(take_item(ply, element, rest, &no_columns));
