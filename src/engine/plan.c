@@ -47,7 +47,7 @@ static unsigned count_useful_workers(const struct array *array, bool use_gpu)
                                                                       : 2 * SMALLEST_CHUNK);
     if (use_gpu)
         workers = smaller(workers, MOST_GPU_WORKERS);
-    if (!array->is_text && !is_mapped(array))
+    if (!array->is_text && !is_mapped(array) && !source_can_read_at(array->source))
         workers = smaller(workers, MOST_STREAM_WORKERS);
     return (unsigned)smaller(larger(workers, 1), UINT32_MAX);
 }

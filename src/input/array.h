@@ -4,6 +4,7 @@
 
 #include "common/tile.h"
 #include "input/options.h"
+#include "input/sparse.h"
 
 // A numbered piece of an array's bytes. Only `index` and `size` mean anything outside the decoder.
 struct chunk {
@@ -80,6 +81,8 @@ struct array {
     struct selection selection; // --columns if given, else all
     uint64_t input_bytes;       // left to decode, or UNKNOWN_SIZE
     bool is_text;               // it costs more a byte
+
+    const struct sparse *sparse; // the same elements without the zeros, if the file stores them so
 
     struct source *source;      // where the decoder reads
     struct source *file_source; // the file itself; the array closes `source` if that is another

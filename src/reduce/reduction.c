@@ -5,6 +5,7 @@
 #include "common/points.h"
 #include "reduce/on_cpu.h"
 #include "reduce/on_gpu.h"
+#include "reduce/sparse.h"
 
 uint64_t reduction_slot_count(const struct reduction *reduction)
 {
@@ -55,6 +56,8 @@ bool reduction_run(struct reduction *reduction, struct array *array, struct arra
 {
     struct reducer reducer = reduction_reducer(reduction);
     reduction->array = array;
+    if (sparse_is_worthwhile(reduction, engine))
+        return reduce_sparse(reduction, array, error);
     return stream_reduce(array, pair, &reducer, reduction, engine, error);
 }
 

@@ -3,7 +3,7 @@ isal = dependency('libisal')
 lzf = dependency('liblzf')
 
 sources += files('csv.c', 'format.c', 'gzip.c', 'header.c', 'module.c', 'mtx.c', 'mtx_entries.c', 'mtx_place.c',
-                 'npy.c', 'pcd.c', 'ply.c', 'points.c', 'raw.c', 'record.c', 'safetensors.c', 'zstd.c')
+                 'mtx_sort.c', 'npy.c', 'pcd.c', 'ply.c', 'points.c', 'raw.c', 'record.c', 'safetensors.c', 'zstd.c')
 
 # Readers whose libraries are slow to load: see module.h.
 modules = {'npz': [files('npz.c', 'npz_checksum.c'), [dependency('libzip'), dependency('zlib'), isal]]}

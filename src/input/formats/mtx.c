@@ -93,12 +93,14 @@ static bool mtx_open(struct input *input, const struct member *member, struct ar
     unsigned threads = input->options->threads;
     struct mtx *matrix = allocate(1, sizeof *matrix, error);
     TRY(matrix);
-    if (!parse_header(matrix, array->source, error) || !mtx_parse(matrix, threads, error)) {
+    if (!parse_header(matrix, array->source, error) || !mtx_parse(matrix, threads, error) ||
+        (matrix->is_coordinate && !mtx_sort(matrix, threads, error))) {
         mtx_free(matrix);
         return false;
     }
     snprintf(array->details, sizeof array->details, "%s, %" PRIu64 " stored entries",
              matrix->is_coordinate ? "coordinate" : "array", matrix->line_count);
+    array->sparse = matrix->is_coordinate ? &matrix->sparse : NULL;
     struct dense_layout layout = {
         .shape = {2, {matrix->rows, matrix->columns}},
         .dtype = matrix->dtype,

@@ -8,11 +8,10 @@
 
 #define LEAST_BATCH_BYTES (256 * KIB)
 #define BATCHES_PER_THREAD 2
-#define MAX_BUCKETS 2048
-#define LEAST_BUCKET_SHIFT 14
 
 // The message of an error here gets its line number from parse_batch().
-static bool parse_value(const struct mtx *matrix, struct span *line, union value *value, struct error *error)
+static bool parse_value(const struct mtx *matrix, struct span *line, union stored_value *value,
+                        struct error *error)
 {
     struct span word = scan_word(line);
     struct number number;
@@ -47,14 +46,14 @@ static bool parse_entry(const struct mtx *matrix, struct span *line, struct batc
                     matrix->rows, matrix->columns);
     batch->has_upper |= row < column;
     batch->has_lower |= row > column;
-    struct entry *entries = batch->items.data;
+    struct sparse_entry *entries = batch->items.data;
     for (unsigned part = 0; part < matrix->parts; part++) {
-        union value value = {.real = 1};
+        union stored_value value = {.real = 1};
         TRY(matrix->is_pattern || parse_value(matrix, line, &value, error));
         entries[batch->item_count++] =
-            (struct entry){(row * matrix->columns + column) * matrix->parts + part, value};
+            (struct sparse_entry){(row * matrix->columns + column) * matrix->parts + part, value};
         if (matrix->symmetry != GENERAL && row != column)
-            entries[batch->item_count++] = (struct entry){
+            entries[batch->item_count++] = (struct sparse_entry){
                 (column * matrix->columns + row) * matrix->parts + part, mtx_mirror(matrix, value, part)};
         else if (matrix->symmetry == SKEW_SYMMETRIC && value.natural &&
                  (matrix->dtype != DTYPE_F64 || value.real != 0))
@@ -68,42 +67,14 @@ static bool parse_entry(const struct mtx *matrix, struct span *line, struct batc
 static bool parse_line(const struct mtx *matrix, struct span line, struct batch *batch, struct error *error)
 {
     enum { MOST_ITEMS = 4 };
-    size_t item_size = matrix->is_coordinate ? sizeof(struct entry) : sizeof(union value);
+    size_t item_size = matrix->is_coordinate ? sizeof(struct sparse_entry) : sizeof(union stored_value);
     if ((batch->item_count + MOST_ITEMS) * item_size > batch->items.capacity)
         TRY(buffer_reserve(&batch->items, batch->item_count + MOST_ITEMS, item_size, error));
     TRY(!matrix->is_coordinate || parse_entry(matrix, &line, batch, error));
     for (unsigned part = 0; !matrix->is_coordinate && part < matrix->parts; part++)
-        TRY(parse_value(matrix, &line, (union value *)batch->items.data + batch->item_count++, error));
+        TRY(parse_value(matrix, &line, (union stored_value *)batch->items.data + batch->item_count++, error));
     batch->line_count++;
     return is_all_blank(line) || fail(error, "the line has too many values; check the banner's type");
-}
-
-// A counting sort, which keeps the order of duplicates.
-static bool group_entries(const struct mtx *matrix, struct batch *batch, struct error *error)
-{
-    const struct entry *entries = batch->items.data;
-    size_t *ends = batch->bucket_ends = allocate(MAX_BUCKETS + 1, sizeof *ends, error);
-    TRY(ends);
-    bool is_grouped = true;
-    for (size_t i = 0, last = 0; i < batch->item_count; i++) {
-        size_t bucket = entries[i].place >> matrix->bucket_shift;
-        ends[bucket + 1]++;
-        is_grouped &= bucket >= last;
-        last = bucket;
-    }
-    for (size_t bucket = 0; bucket < MAX_BUCKETS; bucket++)
-        ends[bucket + 1] += ends[bucket];
-    if (is_grouped) {
-        memmove(ends, ends + 1, MAX_BUCKETS * sizeof *ends);
-        return true;
-    }
-    struct entry *grouped = allocate(batch->item_count, sizeof *grouped, error);
-    TRY(grouped);
-    for (size_t i = 0; i < batch->item_count; i++)
-        grouped[ends[entries[i].place >> matrix->bucket_shift]++] = entries[i];
-    buffer_free(&batch->items);
-    batch->items = (struct buffer){grouped, batch->item_count * sizeof *grouped};
-    return true;
 }
 
 static uint64_t line_number_at(const struct mtx *matrix, const char *start)
@@ -128,7 +99,6 @@ static bool parse_batch(void *context, uint64_t index, unsigned worker, struct e
         if (!parsed)
             error->line = line_number_at(matrix, start);
     }
-    parsed = parsed && (!matrix->is_coordinate || group_entries(matrix, &batch, error));
     matrix->batches[index] = batch;
     return parsed;
 }
@@ -149,9 +119,6 @@ static bool cut_batches(struct mtx *matrix, unsigned threads, struct error *erro
 
 bool mtx_parse(struct mtx *matrix, unsigned threads, struct error *error)
 {
-    matrix->bucket_shift = LEAST_BUCKET_SHIFT;
-    while ((matrix->rows * matrix->columns * matrix->parts) >> matrix->bucket_shift >= MAX_BUCKETS)
-        matrix->bucket_shift++;
     TRY(cut_batches(matrix, threads, error) &&
         parallel_for(threads, matrix->batch_count, parse_batch, matrix, error));
     struct batch all = {0};
@@ -176,10 +143,9 @@ bool mtx_parse(struct mtx *matrix, unsigned threads, struct error *error)
 void mtx_free(void *state)
 {
     struct mtx *matrix = state;
-    for (size_t i = 0; i < matrix->batch_count; i++) {
+    for (size_t i = 0; i < matrix->batch_count; i++)
         buffer_free(&matrix->batches[i].items);
-        free(matrix->batches[i].bucket_ends);
-    }
+    free(matrix->sparse.entries);
     free(matrix->batches);
     free(matrix);
 }

@@ -1,45 +1,31 @@
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/parallel.h"
-#include "common/integers.h"
 #include "input/formats/mtx.h"
-
-// False if an integer overflows.
-static bool add_value(enum dtype dtype, union value *sum, union value value)
-{
-    if (dtype == DTYPE_I64)
-        return !__builtin_add_overflow(sum->integer, value.integer, &sum->integer);
-    if (dtype == DTYPE_U64)
-        return !__builtin_add_overflow(sum->natural, value.natural, &sum->natural);
-    sum->real += value.real;
-    return true;
-}
 
 // Stretches are whole elements, and `into` is aligned.
 static bool spread_entries(void *state, uint64_t position, void *into, size_t size, struct error *error)
 {
-    const struct mtx *matrix = state;
-    union value *values = memset(into, 0, size);
+    (void)error;
+    const struct sparse *sparse = &((const struct mtx *)state)->sparse;
+    union stored_value *values = memset(into, 0, size);
     uint64_t first = position / sizeof *values;
-    uint64_t count = size / sizeof *values;
-    uint64_t first_bucket = first >> matrix->bucket_shift;
-    uint64_t last_bucket = (first + count - 1) >> matrix->bucket_shift;
-    for (const struct batch *batch = matrix->batches; batch < matrix->batches + matrix->batch_count;
-         batch++) {
-        const struct entry *entries = batch->items.data;
-        size_t end = batch->bucket_ends[last_bucket];
-        for (size_t i = first_bucket ? batch->bucket_ends[first_bucket - 1] : 0; i < end; i++)
-            if (entries[i].place - first < count &&
-                !add_value(matrix->dtype, &values[entries[i].place - first], entries[i].value))
-                return fail(error, "duplicate entries add up to more than 64 bits; declare the type as real");
+    size_t at = 0;
+    for (size_t end = sparse->count; at < end;) {
+        size_t middle = at + (end - at) / 2;
+        if (sparse->entries[middle].place < first)
+            at = middle + 1;
+        else
+            end = middle;
     }
+    for (; at < sparse->count && sparse->entries[at].place - first < size / sizeof *values; at++)
+        values[sparse->entries[at].place - first] = sparse->entries[at].value;
     return true;
 }
 
 struct placing {
     const struct mtx *matrix;
-    union value *elements;
+    union stored_value *elements;
 };
 
 // A symmetric array file lists each column from the diagonal down, and a skew one from below it.
@@ -49,7 +35,7 @@ static bool place_values(void *context, uint64_t index, unsigned worker, struct 
     const struct placing *placing = context;
     const struct mtx *matrix = placing->matrix;
     const struct batch *batch = &matrix->batches[index];
-    const union value *value = batch->items.data;
+    const union stored_value *value = batch->items.data;
     uint64_t row = 0;
     for (size_t i = 0; i < index; i++)
         row += matrix->batches[i].line_count;
@@ -75,7 +61,7 @@ static bool place_values(void *context, uint64_t index, unsigned worker, struct 
 struct source *mtx_into_source(struct mtx *matrix, unsigned threads, struct error *error)
 {
     static const struct producer producer = {.read_at = spread_entries, .close = mtx_free};
-    uint64_t size = matrix->rows * matrix->columns * matrix->parts * sizeof(union value);
+    uint64_t size = matrix->rows * matrix->columns * matrix->parts * sizeof(union stored_value);
     if (matrix->is_coordinate)
         return source_from_producer(&producer, matrix, size, error);
     struct placing placing = {matrix, allocate(size, 1, error)};

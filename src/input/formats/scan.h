@@ -36,6 +36,12 @@ static inline struct span scan_word(struct span *rest)
 {
     scan_blanks(rest);
     size_t size = 0;
+    // Eight at a time, up to the first byte that is no higher than a blank.
+    for (uint64_t word, low = 0; !low && rest->size - size >= sizeof word;) {
+        memcpy(&word, rest->data + size, sizeof word);
+        low = (word - 0x2121212121212121) & ~word & 0x8080808080808080;
+        size += low ? (size_t)__builtin_ctzll(low) / 8 : sizeof word;
+    }
     while (size < rest->size && !is_blank(rest->data[size]))
         size++;
     return scan_bytes(rest, size);
