@@ -1,0 +1,152 @@
+"""HDF5 and NetCDF-4."""
+
+import shutil
+
+import numpy as np
+import pytest
+from format_checks import assert_cuts_are_refused, assert_reads_as, column_names, random_array, random_records
+
+h5py = pytest.importorskip("h5py")
+
+
+@pytest.fixture
+def create(arrstat):
+    if "HDF5: yes" not in arrstat.text("--version"):
+        pytest.skip("built without HDF5")
+    return lambda name="a.h5", **options: h5py.File(arrstat.folder / name, "w", **options)
+
+
+def test_types_and_groups(arrstat, create):
+    arrays = {
+        f"g/{dtype}": random_array(dtype, (5, 3)) for dtype in ("bool", "i1", ">u2", "<i8", "f2", ">f4", "f8", "c8")
+    }
+    arrays |= {"scalar": np.array(2.5), "none": np.zeros((0, 2))}
+    with create(userblock_size=1024) as file:
+        file.update(arrays)
+    found = [(result["array"], result["shape"]) for result in arrstat.results("colsum", "a.h5")]
+    assert found == [("/" + name, [*array.shape, *[2] * (name == "g/c8")]) for name, array in sorted(arrays.items())]
+    for name, array in arrays.items():
+        arrstat.run("compare", f"a.h5:{name}", arrstat.write("b.npy", array), "--bitwise", status=2 * (not array.size))
+    assert len(arrstat.results("minmax", "a.h5:/g/*f?")) == 3
+
+
+@pytest.mark.parametrize(
+    "storage",
+    [
+        {},
+        {"chunks": (7, 5, 2)},
+        {"chunks": (40, 1, 3), "compression": "gzip", "shuffle": True},
+        {"chunks": (16, 16, 3), "compression": "lzf", "shuffle": True},
+        {"chunks": (64, 64, 3), "compression": "gzip", "maxshape": (None, None, 3)},
+        {"chunks": (9, 9, 1), "compression": "gzip", "fletcher32": True},
+    ],
+    ids=str,
+)
+def test_storage(arrstat, create, storage):
+    array = random_array("int32", (40, 33, 3)) // 2**24
+    with create() as file:
+        file.create_dataset("a", data=array, **storage)
+    assert_reads_as(arrstat, "a.h5:/a", array, "--threads", 3)
+
+
+@pytest.mark.parametrize(
+    ("shape", "chunks"), [((2500, 1000), (300, 300)), ((2, 2_200_000), (1, 500_000)), ((2500, 1000), None)]
+)
+def test_more_than_a_slab_with_parts_never_written(arrstat, create, shape, chunks):
+    array = np.full(shape, 7.0)
+    with create() as file:
+        dataset = file.create_dataset("a", shape, "f8", chunks=chunks, fillvalue=7)
+        if chunks:
+            dataset[-1:, -900:] = array[-1:, -900:] = np.arange(900)
+            dataset[:1, 5:9] = array[:1, 5:9] = -1
+    arrstat.run("compare", "a.h5:a", arrstat.write("a.npy", array))
+
+
+def test_compound_array_and_odd_types(arrstat, create):
+    records = random_records(np.dtype([("id", "u1"), ("at", ">f4", 3), ("w", "f8")], align=True), 40)
+    with create() as file:
+        file["table"] = records
+        file["tagged"] = np.array([(b"ab", 1.5)], [("tag", "S2"), ("v", "f4")])
+        file.create_dataset("vectors", (40,), ("f4", (3,)))[:] = records["at"]
+        narrow = h5py.h5t.STD_I16LE.copy()
+        narrow.set_precision(12)
+        narrow.set_offset(2)
+        h5py.Dataset(h5py.h5d.create(file.id, b"narrow", narrow, h5py.h5s.create_simple((2,))))[:] = [-5, 2000]
+    assert_reads_as(arrstat, "a.h5:table", records)
+    assert column_names(arrstat, "a.h5:table") == ["id", "at[0]", "at[1]", "at[2]", "w"]
+    assert arrstat.result("colsum", "a.h5:tagged")["text_columns"] == ["tag"]
+    assert_reads_as(arrstat, "a.h5:vectors", records["at"], piped=False)
+    assert_reads_as(arrstat, "a.h5:narrow", np.array([-5, 2000]), piped=False)
+
+
+def test_netcdf_conventions(arrstat, create):
+    with create("a.nc") as file:
+        file.create_dataset("lat", (3,), "f4").make_scale("This is a netCDF dimension but not a netCDF variable. 3")
+        for name, attributes in {
+            "filled": {"_FillValue": np.int16([-2])},
+            "old": {"missing_value": -2.0},
+            "packed": {"_FillValue": np.int16(-2), "scale_factor": np.float32([0.5]), "add_offset": 100.0},
+            "unsigned": {"_FillValue": np.int16(-2), "_Unsigned": "true"},
+        }.items():
+            file.create_dataset(name, data=np.int16([-2, -4, 6])).attrs.update(attributes)
+    found = {r["array"]: (r["missing"], r["min"], r["max"]) for r in arrstat.results("minmax", "a.nc")}
+    assert found == {"/filled": (1, -4, 6), "/old": (1, -4, 6), "/packed": (1, 98, 103), "/unsigned": (1, 6, 65532)}
+
+
+def test_no_other_file_is_followed_and_nothing_is_dropped(arrstat, create):
+    with create("other.h5") as file:
+        file["secret"] = [1.0, 2.0]
+    other = str(arrstat.folder / "other.h5")
+    layout = h5py.VirtualLayout((2,), "f8")
+    layout[:] = h5py.VirtualSource(other, "secret", (2,))
+    with create() as file:
+        file["a"] = [5]
+        file["alias"] = h5py.SoftLink("/a")
+        file["loop"] = file["/"]
+        file["link"] = h5py.ExternalLink(other, "/secret")
+        file["link_by_alias"] = h5py.SoftLink("/link")
+        file.create_dataset("stored", (2,), "f8", external=[(other, 0, 16)])
+        file.create_virtual_dataset("virtual", layout)
+        file["x_dangling"] = h5py.SoftLink("/nothing")
+        file["x_text"] = "words"
+    done = arrstat.run("minmax", "a.h5", "-p", "array,max", status=2)
+    assert done.stdout == b"/a\t5\n/alias\t5\n"
+    messages = dict(line.split(": ", 2)[1:] for line in done.stderr.decode().splitlines())
+    assert list(messages) == [
+        f"a.h5:/{name}" for name in ("link", "link_by_alias", "stored", "virtual", "x_dangling", "x_text")
+    ]
+    assert sum("another file" in message for message in messages.values()) == 4
+    arrstat.run("minmax", "a.h5:[ax]*")
+
+
+@pytest.mark.parametrize("checks", [{"compression": "gzip"}, {"fletcher32": True}], ids=str)
+def test_damage_is_found(arrstat, create, checks):
+    with create() as file:
+        chunk = file.create_dataset("a", data=random_array("f8", 1000), chunks=(500,), **checks).id.get_chunk_info(1)
+    content = bytearray((arrstat.folder / "a.h5").read_bytes())
+    assert_cuts_are_refused(arrstat, ".h5", bytes(content), [4, 8, 100, 2000, len(content) - 1])
+    content[chunk.byte_offset + chunk.size // 2] ^= 1
+    assert "damaged" in arrstat.error("minmax", arrstat.write("a.h5", bytes(content)))
+
+
+def test_an_absent_filter_is_named(arrstat, create):
+    with create() as file:
+        dataset = file.create_dataset("a", (4,), "u1", chunks=(4,), compression=400, allow_unknown_filter=True)
+        dataset.id.write_direct_chunk((0,), b"1234")
+    assert "filter 400" in arrstat.error("minmax", "a.h5")
+
+
+def test_many_files_side_by_side(arrstat, create):
+    for i in range(12):
+        with create(f"{i}.h5") as file:
+            file.create_dataset("a", data=[i] * 100, compression="gzip")
+    assert arrstat.text("minmax", *(f"{i}.h5" for i in range(12)), "-p", "max", "--threads", 4).split() == list(
+        map(str, range(12))
+    )
+
+
+def test_other_formats_need_no_module(arrstat, create):
+    create().close()
+    arrstat.binary = shutil.copy(arrstat.binary, arrstat.folder)
+    assert arrstat.result("minmax", arrstat.write("a.npy", np.arange(3)))["max"] == 2
+    assert "hdf5 module" in arrstat.error("minmax", "a.h5")
