@@ -7,6 +7,7 @@ if criterion.found() and mpfr.found()
 endif
 if python.found()
   test('cli', python, args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', meson.current_source_dir() / 'cli'],
-       env: {'ARRSTAT': arrstat.full_path()}, depends: arrstat, timeout: 1800)
+       env: {'ARRSTAT': arrstat.full_path()}, depends: [arrstat, module_targets], timeout: 1800)
+  subdir('fuzz')
 endif
 subdir('bench')
