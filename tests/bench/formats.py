@@ -1,0 +1,172 @@
+"""Each format beside .npy, its decompressor alone, or the tool that a user would pick."""
+
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+from harness import GIB, MIB
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "cli"))
+import format_files as files  # noqa: E402
+
+XYZ = np.dtype([("x", "f4"), ("y", "f4"), ("z", "f4")])
+PLYFILE = (
+    "import numpy, plyfile; v = plyfile.PlyData.read('{}')['vertex']; p = numpy.stack([v[c] for c in 'xyz'], 1)\n"
+    "print(p[p.any(1)].mean(0, dtype='f8'))"
+)
+
+
+def repeated(bench, block, size):
+    return np.concatenate([block] * max(int(size * bench.scale) // block.nbytes, 1))
+
+
+def store(bench, name, *pieces):
+    with open(bench.folder / name, "wb") as file:
+        file.writelines(pieces)
+    return name
+
+
+def remove(bench, *names):
+    for name in names:
+        (bench.folder / name).unlink()
+
+
+def write_hdf5(bench, name, array, **storage):
+    import h5py
+
+    with h5py.File(bench.folder / name, "w") as file:
+        file.create_dataset("a", data=array, **storage)
+    return name
+
+
+def with_count(content, count):
+    """The header of a PLY or PCD file of one point, changed to declare `count`."""
+    for words in (b"vertex", b"WIDTH", b"POINTS"):
+        content = content.replace(words + b" 1\n", words + b" %d\n" % count)
+    return content
+
+
+def uncompressed(bench):
+    points = repeated(bench, bench.rng.standard_normal((MIB, 3), "float32"), GIB)
+    one = points[0].view(XYZ)
+    line = "mean3", "-p", "mean"
+    want = bench.execute(bench.arrstat(*line, bench.write_npy("a.npy", points, len(points)))).stdout
+    tensors = {"a": {"dtype": "F32", "shape": points.shape, "data_offsets": [0, points.nbytes]}}
+    writers = {
+        "a.npz": lambda name: np.savez(bench.folder / name, a=points),
+        "a.safetensors": lambda name: store(bench, name, files.safetensors_with_header(tensors, b""), points),
+        "a.ply": lambda name: store(
+            bench, name, with_count(files.ply(one, "binary_little_endian")[:-12], len(points)), points
+        ),
+        "a.pcd": lambda name: store(bench, name, with_count(files.pcd(one, "binary")[:-12], len(points)), points),
+    }
+    if bench.has_module("h5py"):
+        writers["a.h5"] = lambda name: write_hdf5(bench, name, points)
+    for name, write in writers.items():
+        write(name)
+        assert bench.execute(bench.arrstat(*line, name)).stdout == want
+        peers = {".npy": bench.time(bench.arrstat(*line, "a.npy"), runs=9)}
+        seconds = bench.time(bench.arrstat(*line, name), runs=9)
+        if name == "a.ply" and bench.has_module("plyfile"):
+            peers["plyfile"] = bench.time(bench.python(PLYFILE.format(name)), runs=1)
+        bench.row(f"mean3, {points.nbytes / GIB:.2g} GiB as {Path(name).suffix}", seconds, peers, points.nbytes)
+        remove(bench, name)
+    remove(bench, "a.npy")
+
+
+def compressed(bench):
+    """Members of 8 MiB are repeated, which is quicker than compressing them all."""
+    block = bench.rng.poisson(900, (2048, 2048)).astype("uint16")
+    copies = max(int(32 * bench.scale), 1)
+    line = "colsum", "--dtype", "u16", "--shape", "-1,2048", "--by", "all"
+    for suffix, tools in {"gz": ["gzip", "igzip"], "zst": ["zstd"]}.items():
+        if bench.has_program(tools[0]):
+            member = bench.execute([tools[0], "-2", "-c", store(bench, "block", block)]).stdout
+            name = store(bench, f"a.bin.{suffix}", *[member] * copies)
+            assert bench.result(*line, name)["sum"] == int(block.sum()) * copies
+            peers = {f"{tool} -t": bench.time([tool, "-t", name]) for tool in tools if bench.has_program(tool)}
+            size = block.nbytes * copies
+            bench.row(
+                f"colsum, {size // MIB} MiB of uint16 as .{suffix}", bench.time(bench.arrstat(*line, name)), peers, size
+            )
+    array = repeated(bench, block, 64 * MIB)
+    with zipfile.ZipFile(bench.folder / "a.npz", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("a.npy", files.npy(array))
+    assert bench.result("colsum", "a.npz", "--by", "all")["sum"] == array.sum()
+    peers = {"numpy.load alone": bench.time_call(lambda: np.load(bench.folder / "a.npz")["a"])}
+    bench.row(
+        f"colsum, {array.nbytes // MIB} MiB as deflated .npz",
+        bench.time(bench.arrstat("colsum", "a.npz")),
+        peers,
+        array.nbytes,
+    )
+
+
+def hdf5_compare(bench, array, layout, **storage):
+    changed = array.copy()
+    changed[::100, 7] += 1
+    for name, content in {"a.h5": array, "equal.h5": array, "differs.h5": changed}.items():
+        write_hdf5(bench, name, content, **storage)
+    for status, verdict in enumerate(("equal", "differs")):
+        pair = "a.h5", f"{verdict}.h5"
+        assert bench.result("compare", *pair, status=status)["mismatches"] == status * len(array[::100])
+        peers = {"h5diff": bench.time(["h5diff", *pair], status, runs=3)} if bench.has_program("h5diff") else {}
+        name = f"compare, {array.nbytes // MIB} MiB of {layout} HDF5, {verdict}"
+        bench.row(name, bench.time(bench.arrstat("compare", *pair), status), peers, 2 * array.nbytes)
+    remove(bench, "a.h5", "equal.h5", "differs.h5")
+
+
+def hdf5(bench):
+    block = bench.rng.poisson(900, (512, 4096)).astype("float32")
+    array = repeated(bench, block, GIB)
+    hdf5_compare(bench, array, "contiguous")
+    hdf5_compare(bench, array, "chunked", chunks=True)
+    hdf5_compare(bench, repeated(bench, block, 64 * MIB), "gzip", compression=1, shuffle=True)
+
+
+def ascii_ply(bench):
+    block = bench.rng.standard_normal((20_000, 3), "float32").view(XYZ).ravel()
+    copies = max(int(25 * bench.scale), 1)
+    header = files.ply(block[:1], "ascii").removesuffix(files.text_rows(block[:1]))
+    text = files.text_rows(block)
+    store(bench, "a.ply", with_count(header, len(block) * copies), *[text] * copies)
+    assert np.allclose(bench.result("mean3", "a.ply")["mean"], [block[axis].mean(dtype="f8") for axis in "xyz"], 1e-12)
+    peers = {"plyfile": bench.time(bench.python(PLYFILE.format("a.ply")))} if bench.has_module("plyfile") else {}
+    name = f"mean3, {len(block) * copies:,} points as ASCII .ply"
+    bench.row(name, bench.time(bench.arrstat("mean3", "a.ply")), peers, len(text) * copies)
+
+
+def matrix_market(bench):
+    """`info` loads the entries and no more; mmread is timed without Python's start-up."""
+    import scipy.io
+    import scipy.sparse
+
+    count = int(4_000_000 * bench.scale)
+    matrices = {f"dense {int(count**0.5)}": bench.rng.random((int(count**0.5),) * 2)}
+    for n in (10_000, 1_000_000):
+        matrices[f"sparse {n}"] = scipy.sparse.coo_array(
+            (bench.rng.random(count), bench.rng.integers(0, n, (2, count))), (n, n)
+        )
+    for kind, matrix in matrices.items():
+        path = bench.folder / "a.mtx"
+        scipy.io.mmwrite(path, matrix)
+        assert np.isclose(bench.result("colsum", path, "--by", "all")["sum"], matrix.sum(), 1e-12)
+        peers = {"mmread": bench.time_call(lambda path=path: scipy.io.mmread(path))}
+        for command in ("info", "minmax"):
+            bench.row(
+                f"{command}, .mtx of {count:,} entries, {kind}",
+                bench.time(bench.arrstat(command, path)),
+                peers,
+                path.stat().st_size,
+            )
+
+
+def run(bench):
+    uncompressed(bench)
+    compressed(bench)
+    if bench.has_module("h5py"):
+        hdf5(bench)
+    ascii_ply(bench)
+    if bench.has_module("scipy"):
+        matrix_market(bench)
