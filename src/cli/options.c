@@ -101,7 +101,7 @@ static bool find_command(const char *name, const struct command *commands, const
 {
     struct suggestion suggestion = {.typed = span_of(name)};
     for (*command = commands; (*command)->name; ++*command) {
-        if ((*command)->run && !strcmp((*command)->name, name))
+        if (!strcmp((*command)->name, name))
             return true;
         suggestion_offer(&suggestion, span_of((*command)->name));
     }

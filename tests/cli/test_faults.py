@@ -1,0 +1,243 @@
+"""Failed writes, signals and failed allocations: one line, status 2, no result, and no file left or changed."""
+
+import gzip
+import json
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+HERE = Path(__file__).parent
+# Each writes over 200 bytes to the name that follows it.
+WRITERS = [
+    ("colsum", "a.npy", "-o"),
+    ("minmax", "a.npy", "--by", "row", "-p", "max", "-o"),
+    ("lu", "a.npy", "--solve", "b.npy", "-o"),
+    ("lu", "a.npy", "--factors"),
+    ("lu", "a.npy", "--pivots"),
+    ("lu", "a.npy", "--perm"),
+    ("compare", "a.npy", "b.npy", "-q", "--junit"),
+]
+each_writer = pytest.mark.parametrize("writer", WRITERS, ids=" ".join)
+
+
+def files_in(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+@pytest.fixture
+def matrices(arrstat):
+    rng = np.random.default_rng(9)
+    arrstat.write("a.npy", rng.random((150, 150)))
+    arrstat.write("b.npy", rng.random((150, 150)))
+
+
+def small_file_limit():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))
+
+
+@each_writer
+@pytest.mark.parametrize("name", ["out.npy", "out.csv"])
+def test_limit_on_file_size_leaves_the_old_file(arrstat, matrices, writer, name):
+    arrstat.write(name, "precious")
+    before = files_in(arrstat.folder)
+    message = arrstat.error(*writer, name, "--device", "cpu", preexec_fn=small_file_limit)
+    assert message.startswith(f"arrstat: {name}: cannot write: File too large")
+    assert files_in(arrstat.folder) == before
+
+
+@each_writer
+def test_full_disk(arrstat, matrices, writer):
+    (arrstat.folder / "full.npy").symlink_to("/dev/full")
+    assert "full.npy: cannot write: No space left" in arrstat.error(*writer, "full.npy")
+
+
+@each_writer
+def test_output_that_is_an_input_under_any_name(arrstat, matrices, writer):
+    (arrstat.folder / "soft.npy").symlink_to("a.npy")
+    os.link(arrstat.folder / "a.npy", arrstat.folder / "hard.npy")
+    before = files_in(arrstat.folder)
+    for name in ["./a.npy", "soft.npy", "hard.npy", *(["b.npy"] if "b.npy" in writer else [])]:
+        assert "would replace an input" in arrstat.error(*writer, name)
+    assert files_in(arrstat.folder) == before
+
+
+def test_every_kind_of_input_is_protected(arrstat, matrices):
+    arrstat.write("list.txt", "a.npy\n")
+    arrstat.write("old/a.npy", np.arange(3))
+    np.savez(arrstat.folder / "c.npz", x=np.arange(3))
+    for line in [
+        ("colsum", "--files-from", "list.txt", "-o", "list.txt"),
+        ("colsum", "--files-from", "list.txt", "-o", "a.npy"),
+        ("mean3", "a.npy", "--pair", "b.npy", "-p", "mean", "-o", "b.npy"),
+        ("compare", "c.npz:x", "a.npy", "--junit", "c.npz"),
+        ("compare", "old", "old", "--junit", "old/a.npy"),
+    ]:
+        assert "would replace an input" in arrstat.error(*line)
+    with open(arrstat.folder / "a.npy", "rb") as redirected:
+        done = subprocess.run([arrstat.binary, "colsum", "-o", "a.npy"], stdin=redirected, cwd=arrstat.folder)
+    assert done.returncode == 2
+
+
+def test_two_outputs_of_one_name(arrstat, matrices):
+    (arrstat.folder / "link.npy").symlink_to("new.npy")
+    for name in ("./new.npy", "link.npy"):
+        assert "both --factors and --perm" in arrstat.error("lu", "a.npy", "--factors", "new.npy", "--perm", name)
+    assert not (arrstat.folder / "new.npy").exists()
+
+
+@each_writer
+def test_unwritable_output_is_refused_before_the_input_is_read(arrstat, writer):
+    (arrstat.folder / "folder.npy").mkdir()
+    (arrstat.folder / "loop.npy").symlink_to("loop.npy")
+    for name in ("absent/out.npy", "folder.npy", "loop.npy"):
+        assert f"{name}: cannot write" in arrstat.error(*writer, name)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "--help",
+        "minmax a.npy",
+        "minmax a.npy b.npy a.npy --json",
+        "colsum a.npy --shape -1 --by row",
+        "colsum a.npy -o -",
+        "colsum a.npy --plot",
+        "colsum a.npy --shard 0/2",
+        "compare a.npy b.npy",
+        "lu a.npy",
+        "lu a.npy --solve b.npy",
+    ],
+)
+def test_failed_standard_output(arrstat, matrices, line):
+    with open("/dev/full", "wb") as full:
+        assert "standard output: cannot write: No space left" in arrstat.error(*line.split(), stdout=full)
+    assert "standard output" in arrstat.error(*line.split(), "--device", "cpu", preexec_fn=lambda: os.close(1))
+
+
+@pytest.mark.parametrize("restore_signals", [True, False])
+def test_closed_pipe_is_quiet(arrstat, restore_signals):
+    line = [arrstat.binary, "colsum", "--by", "row", arrstat.write("a.npy", np.zeros(200_000))]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(line, cwd=arrstat.folder, restore_signals=restore_signals, **pipes) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", -signal.SIGPIPE)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_signal_leaves_no_temporary_file(arrstat, number):
+    arrstat.write("a.npy", np.zeros(3_000_000, "int8"))
+    line = [arrstat.binary, "colsum", "--by", "row", "-p", "mean", "a.npy", "-o", "out.csv", "--threads", "3"]
+
+    def is_writing():
+        return any(name.startswith(".arrstat-") for name in os.listdir(arrstat.folder))
+
+    # It is looked at only while it is stopped, so that the signal is known to come in mid-write.
+    with subprocess.Popen(line, cwd=arrstat.folder, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as process:
+        while True:
+            os.kill(process.pid, signal.SIGSTOP)
+            assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
+            if is_writing():
+                break
+            os.kill(process.pid, signal.SIGCONT)
+            time.sleep(0.001)
+        os.kill(process.pid, number)
+        os.kill(process.pid, signal.SIGCONT)
+        assert process.wait() == -number
+    assert os.listdir(arrstat.folder) == ["a.npy"]
+
+
+@pytest.fixture(scope="session")
+def failing_allocator(tmp_path_factory):
+    program = Path(os.environ["ARRSTAT"]).read_bytes()
+    if b"__asan_init" in program or b"__tsan_init" in program:
+        pytest.skip("a sanitizer has its own allocator")
+    library = tmp_path_factory.mktemp("allocator") / "fail_allocation.so"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, HERE / "fail_allocation.c"], check=True)
+    return str(library)
+
+
+@pytest.fixture
+def samples(arrstat):
+    shutil.copytree(HERE.parents[1] / "data", arrstat.folder, dirs_exist_ok=True)
+    arrstat.write("list", "frame0.npy\nframe1.npy\n")
+    arrstat.write("wild.npy", np.array([[1e300, 1], [1e-300, 2], [1, 3]]))
+    arrstat.write("weather.csv.gz", gzip.compress((arrstat.folder / "weather.csv").read_bytes()))
+    arrstat.write("frame.npy.gz", gzip.compress((arrstat.folder / "frame0.npy").read_bytes()))
+    # A frame of one stored block.
+    arrstat.write("a.csv.zst", b"\x28\xb5\x2f\xfd\x20\x04\x21\x00\x00" + b"1,2\n")
+    np.savez_compressed(arrstat.folder / "a.npz", records=np.ones(3, [("x", "f4"), ("y", "i2")]))
+    header = json.dumps({"w": {"dtype": "U8", "shape": [2], "data_offsets": [0, 2]}}).encode()
+    arrstat.write("a.safetensors", len(header).to_bytes(8, "little") + header + b"\1\2")
+    arrstat.write("a.mtx", "%%MatrixMarket matrix coordinate real symmetric\n2 2 2\n1 1 1.5\n2 1 3\n")
+    properties = "".join(f"property float {axis}\n" for axis in "xyz")
+    arrstat.write("a.ply", f"ply\nformat ascii 1.0\nelement vertex 1\n{properties}end_header\n1 2 3\n")
+    fields = "VERSION 0.7\nFIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nCOUNT 1 1 1\nWIDTH 1\nHEIGHT 1\nPOINTS 1\n"
+    arrstat.write("a.pcd", fields.encode() + b"DATA binary\n" + np.ones(3, "f4").tobytes())
+    for side, value in (("new", 1.5), ("old", 2.5)):
+        arrstat.write(f"{side}/a.json", json.dumps({"list": [value, "text"]}))
+    arrstat.write("partials", "".join(arrstat.text("colsum", "wild.npy", "--shard", f"{i}/2") for i in range(2)))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "info weather.csv",
+        "minmax weather.csv.gz --by row --json",
+        "minmax a.csv.zst",
+        "minmax signal.bin --dtype f32 --na 5",
+        "minmax a.npz",
+        "minmax a.safetensors",
+        "colsum wild.npy -o out.csv",
+        "colsum frame0.npy --plot",
+        "colsum wild.npy --shard 1/2",
+        "colsum --stack --files-from list -o out.npy",
+        "colsum --stack weather.csv weather.csv.gz",
+        "colsum --concat frame0.npy frame.npy.gz -c 3,1",
+        "colsum --concat weather.csv weather.csv.gz",
+        "merge partials",
+        "mean3 a.ply --pair a.pcd",
+        "lu a.mtx --factors out.npy",
+        "lu matrix.csv --solve rhs.csv",
+        "compare actual.npy expected.npy --map",
+        "compare actual.npy expected.npy -q --junit out.xml",
+        "compare weather.csv weather.csv.gz --json",
+        "compare new/a.json old/a.json",
+        "compare new old --json",
+    ],
+)
+def test_any_allocation_may_fail(arrstat, samples, failing_allocator, line):
+    inputs = set(os.listdir(arrstat.folder))
+
+    def run(doomed):
+        env = {**os.environ, "LD_PRELOAD": failing_allocator, "FAIL_ALLOCATION": str(doomed)}
+        command = [arrstat.binary, *line.split(), "--device", "cpu", "--threads", "2"]
+        done = subprocess.run(command, cwd=arrstat.folder, env=env, capture_output=True, timeout=60, check=False)
+        written = {}
+        for name in set(os.listdir(arrstat.folder)) - inputs:
+            written[name] = (arrstat.folder / name).read_bytes()
+            (arrstat.folder / name).unlink()
+        return (done.returncode, done.stdout, written), done.stderr.splitlines()
+
+    right, (*notes, count) = run(0)
+    assert right[0] in (0, 1)
+    refusals = 0
+    for doomed in range(1, int(count) + 1):
+        outcome, messages = run(doomed)
+        if outcome == right:
+            continue
+        refusals += 1
+        errors = [message for message in messages if message not in notes]
+        status, printed, written = outcome
+        assert (status, printed, len(errors)) == (2, b"", 1), (doomed, messages)
+        # A report for CI records the error; any other file is whole, if the failure came after it.
+        assert all(right[2].get(name) == content or name == "out.xml" for name, content in written.items()), doomed
+        assert errors[0].startswith(b"arrstat: ")
+    assert refusals
