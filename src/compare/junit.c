@@ -12,6 +12,23 @@ struct document {
     const struct totals *totals;
 };
 
+static ssize_t append(void *context, const char *bytes, size_t size)
+{
+    struct written_text *text = context;
+    struct error ignored;
+    if (!buffer_reserve(&text->bytes, text->size + size + 1, 1, &ignored))
+        return 0;
+    *(char *)mempcpy((char *)text->bytes.data + text->size, bytes, size) = '\0';
+    text->size += size;
+    return (ssize_t)size;
+}
+
+// Not open_memstream(), which drops text without a sign when an allocation fails.
+static FILE *open_text(struct written_text *text)
+{
+    return fopencookie(text, "w", (cookie_io_functions_t){.write = append});
+}
+
 // For text that is valid UTF-8 and has no control characters but line ends.
 static void write_as_xml(const char *text, FILE *out)
 {
@@ -40,7 +57,7 @@ static void write_name(const char *name, FILE *out)
 static bool open_case(struct junit *junit, const char *name)
 {
     if (!junit->cases && !junit->has_failed)
-        junit->cases = open_memstream(&junit->text, &junit->size);
+        junit->cases = open_text(&junit->text);
     junit->has_failed |= !junit->cases;
     TRY(junit->cases);
     fputs("    <testcase classname=\"arrstat.compare\" name=\"", junit->cases);
@@ -52,13 +69,13 @@ static bool open_case(struct junit *junit, const char *name)
 // The report's first line is the message.
 static bool write_failure(const struct outcome *outcome, FILE *out)
 {
-    char *report = NULL;
-    size_t size;
-    FILE *memory = open_memstream(&report, &size);
+    struct written_text text = {0};
+    FILE *memory = open_text(&text);
     TRY(memory);
     write_report(outcome, false, false, memory);
     bool is_whole = !ferror(memory);
     is_whole &= !fclose(memory);
+    char *report = text.bytes.data;
     char *line_end = is_whole && report ? strchr(report, '\n') : NULL;
     if (line_end) {
         *line_end = '\0';
@@ -106,7 +123,7 @@ static bool write_document(FILE *out, const void *context, struct error *error)
             "\" errors=\"%" PRIu64 "\">\n"
             "%s  </testsuite>\n</testsuites>\n",
             totals->equal + totals->unequal + totals->troubled, totals->unequal, totals->troubled,
-            document->junit->text ? document->junit->text : "");
+            document->junit->text.size ? (char *)document->junit->text.bytes.data : "");
     return true;
 }
 
@@ -117,7 +134,7 @@ bool junit_write(struct junit *junit, const char *path, const struct totals *tot
         junit->has_failed |= fclose(junit->cases) != 0;
     }
     bool written = staged_file_write(path, write_document, &(struct document){junit, totals}, error);
-    free(junit->text);
+    buffer_free(&junit->text.bytes);
     *junit = (struct junit){0};
     return written;
 }

@@ -3,11 +3,15 @@
 
 #include "compare/report.h"
 
+struct written_text {
+    struct buffer bytes; // with a NUL after them
+    size_t size;
+};
+
 // All zeros is a report with no cases.
 struct junit {
     FILE *cases;
-    char *text;
-    size_t size;
+    struct written_text text;
     bool has_failed; // memory ran out
 };
 
