@@ -140,7 +140,9 @@ def test_signal_leaves_no_temporary_file(arrstat, number):
         return any(name.startswith(".arrstat-") for name in os.listdir(arrstat.folder))
 
     # It is looked at only while it is stopped, so that the signal is known to come in mid-write.
-    with subprocess.Popen(line, cwd=arrstat.folder, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as process:
+    with subprocess.Popen(
+        line, cwd=arrstat.folder, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)
+    ) as process:
         while True:
             os.kill(process.pid, signal.SIGSTOP)
             assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
