@@ -38,6 +38,8 @@ foreach name, parts : modules
                                   include_directories: includes, install: true, install_dir: module_dir)
 endforeach
 
+alias_target('program', arrstat, module_targets)
+
 subdir('completions')
 subdir('man')
 subdir('tests')

@@ -1,6 +1,12 @@
 criterion = dependency('criterion', required: get_option('tests'))
 mpfr = dependency('mpfr', required: get_option('tests'))
-python = import('python').find_installation('python3', modules: ['pytest', 'numpy'], required: get_option('tests'))
+
+# The system's Python comes first, since that is where scripts/install-packages puts the modules.
+python_modules = ['pytest', 'numpy']
+python = import('python').find_installation('/usr/bin/python3', modules: python_modules, required: false)
+if not python.found()
+  python = import('python').find_installation('python3', modules: python_modules, required: get_option('tests'))
+endif
 
 if criterion.found() and mpfr.found()
   subdir('unit')

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "cpu/convert.h"
+#include "input/flatten.h"
 
 void array_select(struct array *array, struct selection selection)
 {
@@ -54,6 +55,8 @@ bool array_apply_options(struct array *array, struct error *error)
 {
     const struct read_options *options = array->options;
     array_select(array, (struct selection){shape_columns(&array->schema.shape), NULL});
+    if (options->shape.rank && array->schema.columns)
+        TRY(flatten_table(array, error));
     if (options->shape.rank)
         TRY(array_reshape(array, &options->shape, error));
     return !options->columns || selection_parse(options->columns, &array->schema, &array->selection, error);

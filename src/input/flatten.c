@@ -1,0 +1,93 @@
+#include "input/flatten.h"
+
+#include "input/dense.h"
+
+#define MISSING_INTEGER INT64_MIN
+
+struct cells {
+    struct buffer values, residues;
+    uint64_t count;
+};
+
+static bool append_tile(struct cells *cells, const struct tile *tile, struct error *error)
+{
+    uint64_t total = cells->count + tile->region.lines * tile->region.width;
+    TRY(buffer_reserve(&cells->values, total, sizeof(double), error));
+    TRY(buffer_reserve(&cells->residues, total, sizeof(int16_t), error));
+    for (size_t line = 0; line < tile->region.lines; line++)
+        for (size_t offset = 0; offset < tile->region.width; offset++) {
+            struct number number = tile_number(tile, line, offset);
+            ((double *)cells->values.data)[cells->count] = number.value;
+            ((int16_t *)cells->residues.data)[cells->count++] = number.residue;
+        }
+    return true;
+}
+
+static bool read_cells(struct array *array, struct workspace *workspace, struct cells *cells,
+                       struct error *error)
+{
+    TRY(array_start(array, &(struct tiling){.chunk_bytes = MIB, .threads = 1, .wants_whole_rows = true},
+                    error));
+    for (uint64_t index = 0;; index++) {
+        struct chunk chunk = {.index = index};
+        struct tile tile;
+        TRY(array->decoder->frame(array, workspace, &chunk, error));
+        if (!chunk.size)
+            return array_finish(array, error);
+        TRY(array->decoder->decode(array, workspace, &chunk, &tile, error) &&
+            append_tile(cells, &tile, error));
+    }
+}
+
+// Turns the values into int64 if the columns are integers; a cell that no one type holds exactly is an error.
+static bool choose_type(const struct schema *schema, struct cells *cells, struct dense_layout *layout,
+                        struct error *error)
+{
+    bool is_integer = true;
+    for (uint64_t i = 0; i < schema->shape.sizes[1]; i++)
+        is_integer &= !dtype_is_float(schema->columns[i].dtype);
+    double *values = cells->values.data;
+    const int16_t *residues = cells->residues.data;
+    for (uint64_t i = 0; i < cells->count; i++) {
+        int128 integer =
+            isnan(values[i]) || !is_integer ? 0 : number_to_integer((struct number){values[i], residues[i]});
+        if (is_integer ? integer <= MISSING_INTEGER || integer > INT64_MAX : residues[i] != 0)
+            return fail(error, "neither int64 nor float64 holds all its cells exactly; leave out --shape");
+        layout->has_fill |= is_integer && isnan(values[i]);
+        if (is_integer)
+            values[i] = double_from_bits((uint64_t)(isnan(values[i]) ? MISSING_INTEGER : (int64_t)integer));
+    }
+    layout->dtype = is_integer ? DTYPE_I64 : DTYPE_F64;
+    layout->fill = number_from_int64(MISSING_INTEGER);
+    layout->shape = (struct shape){1, {cells->count}};
+    return true;
+}
+
+bool flatten_table(struct array *array, struct error *error)
+{
+    for (uint64_t i = 0; i < array->schema.shape.sizes[1]; i++)
+        if (array->schema.columns[i].is_text)
+            return fail(error, "a table with text columns cannot be reshaped; leave out --shape");
+    struct workspace workspace = {0};
+    struct cells cells = {0};
+    struct dense_layout layout = {0};
+    bool is_read =
+        read_cells(array, &workspace, &cells, error) && choose_type(&array->schema, &cells, &layout, error);
+    workspace_free(&workspace);
+    buffer_free(&cells.residues);
+    if (!is_read) {
+        buffer_free(&cells.values);
+        return false;
+    }
+
+    struct array table = *array;
+    *array = (struct array){.file = table.file,
+                            .name = table.name,
+                            .format = table.format,
+                            .options = table.options,
+                            .file_source = table.file_source};
+    memcpy(array->details, table.details, sizeof table.details);
+    array_close(&table);
+    TRY(array->source = source_from_allocation(cells.values.data, cells.count * sizeof(double), error));
+    return dense_open(array, &layout, error);
+}

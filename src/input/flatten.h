@@ -1,0 +1,7 @@
+// For --shape on a table, whose type is known only once all of it has been read.
+#pragma once
+
+#include "input/array.h"
+
+// Reads every cell into memory, and leaves a 1-D dense array in the table's place.
+bool flatten_table(struct array *array, struct error *error);
