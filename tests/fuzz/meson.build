@@ -1,4 +1,4 @@
-program = static_library('program', '../../src/main.c', c_args: '-Dmain=arrstat_main', dependencies: core_dependency)
+program = static_library('main', '../../src/main.c', c_args: '-Dmain=arrstat_main', dependencies: core_dependency)
 replay = executable('replay', 'replay.c', 'target.c', link_with: program, dependencies: core_dependency)
 test('fuzz-replay', python, args: [files('run.py'), 'replay', meson.project_build_root()],
      depends: [arrstat, replay, module_targets], timeout: 600)
