@@ -19,14 +19,20 @@
 
 typedef void (*lane_step)(void *lanes, size_t lane, size_t i);
 
-// Prefetches as many bytes as it scans, from `ahead`. `step` must be a constant, so that it is inlined.
-PORTABLE void scan_run(size_t count, uintptr_t ahead, lane_step step, void *lanes)
+PORTABLE void prefetch_runs(const uintptr_t *ahead, size_t runs, size_t byte)
+{
+    for (size_t run = 0; run < runs; run++)
+        prefetch_line(ahead[run] + byte);
+}
+
+// Prefetches as many bytes as it scans, from each of `ahead`. `runs` and `step` must be constants.
+PORTABLE void scan_runs(size_t count, const uintptr_t *ahead, size_t runs, lane_step step, void *lanes)
 {
     enum { VECTORS = 4 };
     size_t i = 0;
     for (; i + VECTORS * LANES <= count; i += VECTORS * LANES) {
         for (size_t byte = 0; byte < VECTORS * VECTOR_BYTES; byte += 64)
-            prefetch_line(ahead + i * sizeof(element) + byte);
+            prefetch_runs(ahead, runs, i * sizeof(element) + byte);
             // Unrolled, this loop would not be vectorised.
 #pragma GCC unroll 1
         for (size_t lane = 0; lane < LANES; lane++)
@@ -36,9 +42,14 @@ PORTABLE void scan_run(size_t count, uintptr_t ahead, lane_step step, void *lane
     }
     for (; i < count; i += LANES) {
         size_t left = smaller(LANES, count - i);
-        prefetch_line(ahead + i * sizeof(element));
+        prefetch_runs(ahead, runs, i * sizeof(element));
 #pragma GCC unroll 1
         for (size_t lane = 0; lane < left; lane++)
             step(lanes, lane, i + lane);
     }
+}
+
+PORTABLE void scan_run(size_t count, uintptr_t ahead, lane_step step, void *lanes)
+{
+    scan_runs(count, &ahead, 1, step, lanes);
 }
