@@ -48,10 +48,15 @@ PORTABLE void summary_merge(struct summary *into, const struct summary *from)
         summary_raise(into, metric, from->worst[metric]);
 }
 
+PORTABLE double tolerance_at(double expected, double atol, double rtol)
+{
+    return atol + rtol * fabs(expected);
+}
+
 // A distance that overflowed is within nothing.
 PORTABLE bool is_within_tolerance(double distance, double expected, double atol, double rtol)
 {
-    return (distance <= atol + rtol * fabs(expected)) & (distance <= DBL_MAX);
+    return (distance <= tolerance_at(expected, atol, rtol)) & (distance <= DBL_MAX);
 }
 
 // Most divisions are spared: distance / |expected| can only exceed `bar` if distance >= the threshold.
@@ -71,7 +76,7 @@ PORTABLE bool are_integers(double actual, double expected, bool integers)
            (expected == rint(expected));
 }
 
-// The values of a float type, as doubles.
+// The values of a float type that is narrower than a double, as doubles.
 struct float_grid {
     double lowest, end; // the least normal number, and the power of two past the greatest
     double shifter;     // adding this many times a number's binade rounds the number to the type
@@ -80,33 +85,42 @@ struct float_grid {
 
 PORTABLE struct float_grid float_grid_of(enum dtype dtype)
 {
-    int dropped_bits = dtype == DTYPE_F16 ? 42 : dtype == DTYPE_BF16 ? 45 : dtype == DTYPE_F32 ? 29 : 0;
+    int dropped_bits = dtype == DTYPE_F16 ? 42 : dtype == DTYPE_BF16 ? 45 : 29;
     struct float_grid grid = {dtype == DTYPE_F16 ? 0x1p-14 : 0x1p-126, dtype == DTYPE_F16 ? 0x1p16 : 0x1p128,
                               (double)((uint64_t)1 << dropped_bits), dropped_bits};
     return grid;
 }
 
-// How many of the type's floats lie between zero and the one nearest to `magnitude`.
-PORTABLE int64_t float_position(double magnitude, struct float_grid grid)
+// How many of the type's floats lie between zero and the one nearest to the value.
+PORTABLE uint64_t float_position(double value, struct float_grid grid)
 {
-    double clamped = magnitude < grid.end ? magnitude : grid.end;
-    uint64_t binade = larger(double_bits(clamped) & 0x7ff0000000000000, double_bits(grid.lowest));
+    uint64_t magnitude = smaller(double_bits(fabs(value)), double_bits(grid.end));
+    uint64_t binade = larger(magnitude & 0x7ff0000000000000, double_bits(grid.lowest));
     double shifter = double_from_bits(binade) * grid.shifter;
-    uint64_t position = double_bits(clamped + shifter) - double_bits(shifter) +
-                        ((binade - double_bits(grid.lowest)) >> grid.dropped_bits);
-    return (int64_t)(grid.dropped_bits ? position : double_bits(magnitude));
+    return double_bits(double_from_bits(magnitude) + shifter) - double_bits(shifter) +
+           ((binade - double_bits(grid.lowest)) >> grid.dropped_bits);
 }
 
+PORTABLE uint64_t positions_apart(double actual, double expected, uint64_t a, uint64_t e)
+{
+    uint64_t are_opposite = -((double_bits(actual) ^ double_bits(expected)) >> 63);
+    return larger(a, e) - smaller(a, e) + (2 * smaller(a, e) & are_opposite);
+}
+
+PORTABLE uint64_t double_ulps_apart(double actual, double expected)
+{
+    return positions_apart(actual, expected, double_bits(fabs(actual)), double_bits(fabs(expected)));
+}
+
+// For values that round to infinity in the type whose ULPs are counted.
 #define OVERFLOWED_ULPS (UINT64_MAX - 1)
 
-PORTABLE uint64_t ulps_apart(double actual, double expected, struct float_grid grid)
+PORTABLE uint64_t narrow_ulps_apart(double actual, double expected, struct float_grid grid)
 {
-    int64_t a = float_position(fabs(actual), grid);
-    int64_t e = float_position(fabs(expected), grid);
-    int64_t infinity = grid.dropped_bits ? float_position(grid.end, grid) : INT64_MAX;
-    uint64_t apart =
-        (actual < 0) != (expected < 0) ? (uint64_t)a + (uint64_t)e : (uint64_t)(a < e ? e - a : a - e);
-    return (a == infinity) | (e == infinity) ? OVERFLOWED_ULPS : apart;
+    uint64_t a = float_position(actual, grid);
+    uint64_t e = float_position(expected, grid);
+    uint64_t apart = positions_apart(actual, expected, a, e);
+    return larger(a, e) == float_position(grid.end, grid) ? OVERFLOWED_ULPS : apart;
 }
 
 PORTABLE struct number ulps_as_error(uint64_t ulps)
@@ -154,9 +168,12 @@ PORTABLE struct number distance_between(struct number actual, struct number expe
     return distance;
 }
 
-PORTABLE double for_rounding(struct number number, enum dtype dtype)
+PORTABLE uint64_t ulps_apart(struct number actual, struct number expected, enum dtype dtype)
 {
-    return dtype == DTYPE_F64 ? number.value : round_to_odd(number.value, number.residue);
+    if (dtype == DTYPE_F64)
+        return double_ulps_apart(actual.value, expected.value);
+    return narrow_ulps_apart(round_to_odd(actual.value, actual.residue),
+                             round_to_odd(expected.value, expected.residue), float_grid_of(dtype));
 }
 
 PORTABLE struct summary judge_pair(struct number actual, struct number expected, bool same_bits,
@@ -174,9 +191,7 @@ PORTABLE struct summary judge_pair(struct number actual, struct number expected,
         pair.worst[METRIC_RELATIVE] = number_from_double(distance.value / fabs(expected.value));
         matches = is_within_tolerance(distance.value, expected.value, rules->atol, rules->rtol);
         if (!integers) {
-            uint64_t ulps =
-                ulps_apart(for_rounding(actual, rules->ulp_dtype), for_rounding(expected, rules->ulp_dtype),
-                           float_grid_of(rules->ulp_dtype));
+            uint64_t ulps = ulps_apart(actual, expected, rules->ulp_dtype);
             pair.worst[METRIC_ULP] = ulps_as_error(ulps);
             matches |= ulps < ulp_bound(rules);
         }
@@ -201,13 +216,10 @@ PORTABLE uint64_t stored_bits(const struct tile *tile, size_t at)
 }
 
 // `tiles` holds the actual and the expected.
-PORTABLE struct summary judge_element(const struct tile *tiles, size_t line, size_t offset,
-                                      const struct pair_rules *rules)
+PORTABLE bool have_same_bits(const struct tile *tiles, size_t line, size_t offset)
 {
-    bool same_bits = stored_bits(&tiles[0], line * tiles[0].stride + offset) ==
-                     stored_bits(&tiles[1], line * tiles[1].stride + offset);
-    return judge_pair(tile_number(&tiles[0], line, offset), tile_number(&tiles[1], line, offset), same_bits,
-                      rules);
+    return stored_bits(&tiles[0], line * tiles[0].stride + offset) ==
+           stored_bits(&tiles[1], line * tiles[1].stride + offset);
 }
 
 // Whether doubles stand for values of another type, so that their own bits do not count the ULPs.

@@ -2,7 +2,7 @@
 // vectorises.
 #include "cpu/compare.h"
 
-#include "cpu/element.h"
+#include "cpu/scan.h"
 
 #define BLOCK (ELEMENT_BITS == 8 ? 2048 : 1024)
 
@@ -16,6 +16,7 @@ typedef unsigned_bits counter;
 struct block {
     const element *actual, *expected;
     size_t count;
+    uintptr_t ahead[2]; // what to prefetch
 };
 
 #define MAXIMUM(a, b) ((a) > (b) ? (a) : (b))
@@ -24,31 +25,55 @@ struct block {
 // The distance of two integers, or the ULPs between two finite floats.
 PORTABLE unsigned_bits steps_apart(element a, element e)
 {
+    if (DTYPE == DTYPE_BOOL) // without conditions, which the compiler would turn into branches
+        return (unsigned_bits)((uint8_t)((a | -a) ^ (e | -e)) >> 7);
     signed_bits x = element_key(a);
     signed_bits y = element_key(e);
     return (unsigned_bits)((unsigned_bits)MAXIMUM(x, y) - (unsigned_bits)MINIMUM(x, y));
 }
 
-PORTABLE double distance_of(element a, element e)
-{
-    if (!ELEMENT_IS_FLOAT && ELEMENT_BITS == 64)
-        return (double)steps_apart(a, e);
-    return fabs(element_value(a) - element_value(e));
-}
-
 PORTABLE unsigned_bits magnitude_of(element x)
 {
-    return ELEMENT_IS_FLOAT ? (unsigned_bits)x & SIGNED_MAX : steps_apart(x, 0);
+    return ELEMENT_IS_FLOAT ? (unsigned_bits)(x & SIGNED_MAX) : steps_apart(x, 0);
+}
+
+PORTABLE double distance_of(element a, element e)
+{
+    return ELEMENT_IS_FLOAT ? fabs(element_value(a) - element_value(e)) : (double)steps_apart(a, e);
+}
+
+PORTABLE double size_of(element x)
+{
+    return ELEMENT_IS_FLOAT ? fabs(element_value(x)) : (double)magnitude_of(x);
+}
+
+struct scanning {
+    struct block block;
+    unsigned_bits unlike[LANES], largest[LANES];
+};
+
+PORTABLE void scan_step(void *lanes, size_t lane, size_t i)
+{
+    struct scanning *scanning = lanes;
+    element a = scanning->block.actual[i];
+    element e = scanning->block.expected[i];
+    unsigned_bits magnitudes[] = {magnitude_of(a), magnitude_of(e)};
+    unsigned_bits largest = MAXIMUM(magnitudes[0], magnitudes[1]);
+    scanning->unlike[lane] += a != e;
+    if (ELEMENT_IS_FLOAT)
+        scanning->largest[lane] = MAXIMUM(scanning->largest[lane], largest);
 }
 
 // Counts the pairs whose bits differ.
 static counter scan(struct block block, bool *is_finite)
 {
+    struct scanning scanning = {.block = block};
+    scan_runs(block.count, block.ahead, 2, scan_step, &scanning);
     counter unlike = 0;
     unsigned_bits largest = 0;
-    for (size_t i = 0; i < block.count; i++) {
-        unlike += block.actual[i] != block.expected[i];
-        largest = MAXIMUM(largest, MAXIMUM(magnitude_of(block.actual[i]), magnitude_of(block.expected[i])));
+    for (size_t lane = 0; lane < LANES; lane++) {
+        unlike += scanning.unlike[lane];
+        largest = MAXIMUM(largest, scanning.largest[lane]);
     }
     *is_finite = element_is_finite((element)largest);
     return unlike;
@@ -101,46 +126,90 @@ static struct steps count_steps(struct block block, uint64_t wide_limit)
     return (struct steps){most, least, over_limit};
 }
 
-enum counting { COUNT_NOTHING, COUNT_BY_TOLERANCE, COUNT_BY_ULPS_TOO, COUNT_WIDENED };
+// Such an element times 29 bits of the bar is exact, so errors that only tie with a round bar fail the
+// screen.
+#define HAS_EXACT_PRODUCTS (ELEMENT_BITS <= 16 || DTYPE == DTYPE_F32)
 
-struct distances {
-    double most;
-    uint64_t mismatches;
-    uint64_t ulps_bound; // of widened floats: one more than the most, or 0 for none
-    bool passes_screen;
+PORTABLE double screen_for(double bar)
+{
+    return HAS_EXACT_PRODUCTS ? double_from_bits(double_bits(MAXIMUM(bar, 0)) >> 24 << 24)
+                              : relative_screen(bar);
+}
+
+// What a pass in doubles does, beside finding the greatest distance of floats.
+enum duty {
+    SCREEN = 1 << 0,
+    COUNT = 1 << 1, // mismatches under the tolerances, and under whichever ULPs follow
+    OWN_ULPS = 1 << 2,
+    NARROW_ULPS = 1 << 3,
+    FRACTIONS_ULPS = 1 << 4, // those of doubles, but for pairs of integers
 };
 
 // Doubles that are not negative are ordered as their bits are, and a maximum of integers vectorises.
-PORTABLE struct distances measure(struct block block, const struct pair_rules *rules, double bar,
-                                  enum counting counting)
+struct measuring {
+    struct block block;
+    unsigned duties;
+    double atol, rtol, screen;
+    uint64_t bound;
+    struct float_grid grid;
+    int64_t most[LANES];
+    uint64_t ulps_bound[LANES], passed[LANES], mismatches[LANES];
+};
+
+PORTABLE void measure_step(void *lanes, size_t lane, size_t i)
 {
-    double screen = relative_screen(bar);
-    struct float_grid grid = float_grid_of(rules->ulp_dtype);
-    uint64_t bound = ulp_bound(rules);
-    uint64_t integers = rules->integers ? UINT64_MAX : 0;
-    int64_t most = 0;
-    uint64_t passed = 0;
-    uint64_t mismatches = 0;
-    uint64_t ulps_bound = 0;
-    for (size_t i = 0; i < block.count; i++) {
-        double actual = element_value(block.actual[i]);
-        double expected = element_value(block.expected[i]);
-        double distance = distance_of(block.actual[i], block.expected[i]);
-        bool matches = is_within_tolerance(distance, expected, rules->atol, rules->rtol);
-        if (counting == COUNT_BY_ULPS_TOO)
-            matches |= steps_apart(block.actual[i], block.expected[i]) < bound;
-        if (counting == COUNT_WIDENED) {
-            uint64_t lacks_ulps =
-                (distance > 0 ? 0 : UINT64_MAX) | (are_integers(actual, expected, true) ? integers : 0);
-            uint64_t ulps = ulps_apart(actual, expected, grid) | lacks_ulps;
-            ulps_bound = MAXIMUM(ulps_bound, ulps + 1);
-            matches |= ulps < bound;
-        }
-        most = MAXIMUM(most, (int64_t)double_bits(distance));
-        passed += passes_screen(distance, expected, screen) ? 1 : 0;
-        mismatches += counting == COUNT_NOTHING || matches ? 0 : 1;
+    struct measuring *m = lanes;
+    element a = m->block.actual[i];
+    element e = m->block.expected[i];
+    double distance = distance_of(a, e);
+    bool mismatches = DTYPE == DTYPE_F64 ? !is_within_tolerance(distance, size_of(e), m->atol, m->rtol)
+                                         : distance > tolerance_at(size_of(e), m->atol, m->rtol);
+    if (m->duties & OWN_ULPS)
+        mismatches &= steps_apart(a, e) >= m->bound;
+    if (m->duties & (NARROW_ULPS | FRACTIONS_ULPS)) {
+        uint64_t ulps =
+            m->duties & NARROW_ULPS
+                ? narrow_ulps_apart(element_value(a), element_value(e), m->grid)
+                : steps_apart(a, e) | -(uint64_t)are_integers(element_value(a), element_value(e), true);
+        m->ulps_bound[lane] = larger(m->ulps_bound[lane], (ulps + 1) & -(uint64_t)(distance > 0));
+        mismatches &= ulps >= m->bound;
     }
-    return (struct distances){double_from_bits((uint64_t)most), mismatches, ulps_bound, passed};
+    if (ELEMENT_IS_FLOAT)
+        m->most[lane] = MAXIMUM(m->most[lane], (int64_t)double_bits(distance));
+    if (m->duties & SCREEN)
+        m->passed[lane] |= HAS_EXACT_PRODUCTS ? distance > m->screen * size_of(e)
+                                              : passes_screen(distance, size_of(e), m->screen);
+    if (m->duties & COUNT)
+        m->mismatches[lane] += mismatches ? 1 : 0;
+}
+
+struct distances {
+    int64_t most;        // the bits of a double
+    uint64_t ulps_bound; // of widened floats: one more than the most, or 0 for none
+    uint64_t passed, mismatches;
+};
+
+// The block is in the cache by now, so this fetches what the next scan would.
+PORTABLE struct distances measure(struct block block, const struct pair_rules *rules, double bar,
+                                  unsigned duties)
+{
+    struct measuring m = {block,
+                          duties,
+                          rules->atol,
+                          rules->rtol,
+                          screen_for(bar),
+                          ulp_bound(rules),
+                          .grid = float_grid_of(rules->ulp_dtype)};
+    uintptr_t next[] = {block.ahead[0] + BLOCK * sizeof(element), block.ahead[1] + BLOCK * sizeof(element)};
+    scan_runs(block.count, next, 2, measure_step, &m);
+    struct distances all = {0};
+    for (size_t lane = 0; lane < LANES; lane++) {
+        all.most = MAXIMUM(all.most, m.most[lane]);
+        all.ulps_bound = larger(all.ulps_bound, m.ulps_bound[lane]);
+        all.passed |= m.passed[lane];
+        all.mismatches += m.mismatches[lane];
+    }
+    return all;
 }
 
 static void divide(struct block block, double *bar, struct summary *summary)
@@ -148,8 +217,8 @@ static void divide(struct block block, double *bar, struct summary *summary)
     int64_t most = 0;
     for (size_t i = 0; i < block.count; i++) {
         double distance = distance_of(block.actual[i], block.expected[i]);
-        double relative = distance / (distance > 0 ? fabs(element_value(block.expected[i])) : 1);
-        most = MAXIMUM(most, (int64_t)double_bits(relative));
+        double size = size_of(block.expected[i]);
+        most = MAXIMUM(most, (int64_t)double_bits(distance / (distance > 0 ? size : 1)));
     }
     summary_raise(summary, METRIC_RELATIVE, number_from_double(double_from_bits((uint64_t)most)));
     *bar = MAXIMUM(*bar, double_from_bits((uint64_t)most));
@@ -167,13 +236,13 @@ static uint64_t survey_integers(struct block block, const struct pair_rules *rul
         return 0;
     summary_raise(summary, METRIC_ABSOLUTE, number_from_uint64(steps.most));
     bool may_pass_bar = (double)steps.most / (double)steps.least_expected > *bar;
-    if (has_limit && !may_pass_bar)
-        return steps.over_limit;
-    struct distances distances = has_limit ? measure(block, rules, *bar, COUNT_NOTHING)
-                                           : measure(block, rules, *bar, COUNT_BY_TOLERANCE);
-    if (may_pass_bar && distances.passes_screen)
+    if (may_pass_bar && measure(block, rules, *bar, SCREEN).passed)
         divide(block, bar, summary);
-    return has_limit ? steps.over_limit : distances.mismatches;
+    if (has_limit)
+        return steps.over_limit;
+    bool all_match =
+        (double)steps.most <= tolerance_at((double)steps.least_expected, rules->atol, rules->rtol);
+    return all_match ? 0 : measure(block, rules, *bar, COUNT).mismatches;
 }
 
 static uint64_t survey_floats(struct block block, const struct pair_rules *rules, double *bar,
@@ -183,12 +252,12 @@ static uint64_t survey_floats(struct block block, const struct pair_rules *rules
     if (!steps.most)
         return 0;
     bool is_counted = !steps.over_limit || (rules->atol == 0 && rules->rtol == 0);
-    struct distances distances = is_counted       ? measure(block, rules, *bar, COUNT_NOTHING)
-                                 : rules->has_ulp ? measure(block, rules, *bar, COUNT_BY_ULPS_TOO)
-                                                  : measure(block, rules, *bar, COUNT_BY_TOLERANCE);
-    summary_raise(summary, METRIC_ABSOLUTE, number_from_double(distances.most));
+    struct distances distances = is_counted       ? measure(block, rules, *bar, SCREEN)
+                                 : rules->has_ulp ? measure(block, rules, *bar, SCREEN | COUNT | OWN_ULPS)
+                                                  : measure(block, rules, *bar, SCREEN | COUNT);
+    summary_raise(summary, METRIC_ABSOLUTE, number_from_double(double_from_bits((uint64_t)distances.most)));
     summary_raise(summary, METRIC_ULP, number_from_uint64(steps.most));
-    if (distances.passes_screen && *bar < INFINITY)
+    if (distances.passed && *bar < INFINITY)
         divide(block, bar, summary);
     return is_counted ? steps.over_limit : distances.mismatches;
 }
@@ -196,15 +265,18 @@ static uint64_t survey_floats(struct block block, const struct pair_rules *rules
 static uint64_t survey_widened(struct block block, const struct pair_rules *rules, double *bar,
                                struct summary *summary)
 {
-    struct distances distances = measure(block, rules, *bar, COUNT_WIDENED);
-    if (distances.most == 0)
+    struct distances distances = rules->integers
+                                     ? measure(block, rules, *bar, SCREEN | COUNT | FRACTIONS_ULPS)
+                                     : measure(block, rules, *bar, SCREEN | COUNT | NARROW_ULPS);
+    double most = double_from_bits((uint64_t)distances.most);
+    if (most == 0)
         return 0;
     if (distances.ulps_bound)
         summary_raise(summary, METRIC_ULP, ulps_as_error(distances.ulps_bound - 1));
-    if (distances.passes_screen && *bar < INFINITY)
+    if (distances.passed && *bar < INFINITY)
         divide(block, bar, summary);
-    if (!rules->integers || distances.most < 0x1p53) {
-        summary_raise(summary, METRIC_ABSOLUTE, number_from_double(distances.most));
+    if (!rules->integers || most < 0x1p53) {
+        summary_raise(summary, METRIC_ABSOLUTE, number_from_double(most));
         return distances.mismatches;
     }
     // Integers this far apart have a distance that a double may not hold.
@@ -221,14 +293,18 @@ static void survey(const void *actual, const void *expected, size_t count, const
                    double *bar, struct summary *summary)
 {
     for (size_t at = 0; at < count; at += BLOCK) {
-        struct block block = {(const element *)actual + at, (const element *)expected + at,
-                              smaller(BLOCK, count - at)};
+        struct block block = {
+            (const element *)actual + at,
+            (const element *)expected + at,
+            smaller(BLOCK, count - at),
+            {ahead_of((const element *)actual + at), ahead_of((const element *)expected + at)}};
         _Alignas(64) element sifted[2][BLOCK];
         bool is_finite;
         counter unlike = scan(block, &is_finite);
         if (!is_finite) {
             sift(block, rules->bitwise, sifted[0], sifted[1], summary);
-            block = (struct block){sifted[0], sifted[1], block.count};
+            block.actual = sifted[0];
+            block.expected = sifted[1];
         }
         if (!unlike)
             continue;

@@ -183,7 +183,10 @@ __device__ void survey_elements(const Survey &job, size_t origin, size_t lines, 
     for (size_t i = threadIdx.x; i < lines * width - gap; i += THREADS) {
         size_t nth = i < gap_start ? i : i + gap;
         size_t line = lines == 1 ? 0 : nth / width;
-        summary pair = judge_element(job.tiles, line, origin + nth - line * width, &job.rules);
+        size_t offset = origin + nth - line * width;
+        summary pair =
+            judge_pair(tile_number(&job.tiles[0], line, offset), tile_number(&job.tiles[1], line, offset),
+                       have_same_bits(job.tiles, line, offset), &job.rules);
         summary_merge(found, &pair);
     }
 }

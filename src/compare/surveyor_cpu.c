@@ -6,22 +6,24 @@
 #define SHORT_LINE 128
 #define GATHERED_ELEMENTS 1024
 
-static bool same_bits_at(const struct tile *tiles, size_t line, size_t offset)
+static struct span spelling_at(const struct tile *tile, size_t line, size_t offset)
 {
-    return stored_bits(&tiles[ACTUAL], line * tiles[ACTUAL].stride + offset) ==
-           stored_bits(&tiles[EXPECTED], line * tiles[EXPECTED].stride + offset);
+    return tile->spellings ? tile->spellings[line * tile->stride + offset] : (struct span){0};
 }
 
 struct summary judge_at(const struct tile *tiles, size_t line, size_t offset, const struct pair_rules *rules,
                         struct cell *cells)
 {
+    struct span texts[] = {spelling_at(&tiles[ACTUAL], line, offset),
+                           spelling_at(&tiles[EXPECTED], line, offset)};
     for (int side = 0; side < 2; side++) {
-        const struct tile *tile = &tiles[side];
-        struct span text = tile->spellings ? tile->spellings[line * tile->stride + offset] : (struct span){0};
-        cells[side] = text.data ? (struct cell){CELL_TEXT, .text = text}
-                                : (struct cell){CELL_FLOAT, .number = tile_number(tile, line, offset)};
+        struct number number = tile_number(&tiles[side], line, offset);
+        // Against a number, a cell of a text column is the number that it spells, if that is held exactly.
+        bool is_text = texts[side].data && (texts[!side].data || !(fabs(number.value) < 0x1p63));
+        cells[side] = is_text ? (struct cell){CELL_TEXT, .text = texts[side]}
+                              : (struct cell){CELL_FLOAT, .number = number};
     }
-    return judge_cells(cells, same_bits_at(tiles, line, offset), rules);
+    return judge_cells(cells, have_same_bits(tiles, line, offset), rules);
 }
 
 // Whether the kernels may take the tile, as they can most columns of a table that has text or long integers.
