@@ -8,7 +8,7 @@
 #include "cuda/device.h"
 #endif
 
-// Starting CUDA, and ending it as the process exits.
+// Starting CUDA, pinning the ring, and ending both as the process exits.
 #define CUDA_START_SECONDS 0.3
 
 static atomic_bool cuda_is_started;

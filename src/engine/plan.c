@@ -1,11 +1,14 @@
 #include "engine/plan.h"
 
+#include "cpu/isa.h"
+
 // Bytes a second, as docs/performance.md measures them.
-#define SCAN_RATE 8e9     // one thread reducing binary data, or copying it to the ring
-#define MEMORY_RATE 100e9 // all the threads together
-#define TEXT_RATE 0.8e9   // one thread parsing
-#define LINK_RATE 45e9    // to the card
-#define GPU_TEXT_RATE 25e9
+#define SCAN_RATE 10e9    // one thread reducing binary data
+#define MEMORY_RATE 130e9 // all the threads together
+#define COPY_RATE 6.5e9   // one thread filling the ring
+#define RING_RATE 35e9    // all of them, whether the card parses or only reduces
+static const double text_rates[] = {
+    [ISA_BASELINE] = 0.21e9, [ISA_AVX2] = 0.85e9, [ISA_AVX512] = 1.4e9}; // a thread
 
 #define SMALLEST_CHUNK (256 * KIB)
 #define LARGEST_CHUNK (4 * MIB)
@@ -29,11 +32,11 @@ static struct estimate estimate_stream(struct array *const arrays[2], unsigned t
     for (int side = 0; side < 2 && arrays[side]; side++) {
         const struct array *array = arrays[side];
         double bytes = array->input_bytes == UNKNOWN_SIZE ? 0 : (double)array->input_bytes;
-        double cpu_rate = fmin(threads * (array->is_text ? TEXT_RATE : SCAN_RATE), MEMORY_RATE);
+        double cpu_rate =
+            fmin(threads * (array->is_text ? text_rates[isa_current()] : SCAN_RATE), MEMORY_RATE);
         // A stream could not be read again if the card failed, and is slower than either engine.
         bool parses_on_gpu = array->decoder->decode_on_gpu && !arrays[1] && is_mapped(array);
-        double gpu_rate =
-            parses_on_gpu ? fmin(threads * SCAN_RATE, GPU_TEXT_RATE) : fmin(cpu_rate, LINK_RATE);
+        double gpu_rate = fmin(fmin(threads * COPY_RATE, RING_RATE), parses_on_gpu ? INFINITY : cpu_rate);
         estimate.cpu_seconds += bytes / cpu_rate;
         estimate.gpu_seconds += bytes / gpu_rate;
     }
