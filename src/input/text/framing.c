@@ -47,11 +47,14 @@ static bool find_records_end(const struct framer *framer, struct span text, size
                              struct buffer *scratch, size_t *end, struct error *error)
 {
     struct stretch stretch = {text, 0, limit};
-    struct rows rows = {.end = next_line(text, limit - 1)};
-    if (rows.end < text.size && memchr(text.data, '"', rows.end))
+    struct rows rows = {0};
+    size_t lines_end = next_line(text, limit - 1);
+    if (lines_end < text.size && memchr(text.data, '"', lines_end))
         TRY(rows_split(framer->layout, &stretch, scratch, &rows, error));
-    // Nothing after a fault is read, so it does not matter where the next chunk starts.
-    *end = rows.end < text.size ? larger(rows.end, limit) : 0;
+    // The rows end sooner at a fault, after which none are read.
+    *end = larger(rows.end, lines_end);
+    if (*end == text.size)
+        *end = 0;
     return true;
 }
 

@@ -67,7 +67,9 @@ bool rows_split(const struct layout *layout, const struct stretch *stretch, stru
             rows->count +=
                 split_kernels()->split(stretch->text.data, &rows->end, lines_end, &layout->dialect,
                                        cells_from(rows->cells, rows->count * layout->dialect.cells));
-        if (!lines_end || rows->end < lines_end)
+        // On to the next row, or the kernel would scan a run of blank lines once for each.
+        size_t count = rows->count;
+        while (rows->count == count && !rows->has_fault && rows->end < larger(lines_end, stretch->limit))
             add_record(layout, stretch->text, rows);
     }
     check_closing_cells(layout, stretch->text.data, rows);
