@@ -36,6 +36,7 @@ class Table:
     line_break: str = "\n"
     labels: tuple = ()
     picked: tuple = ()
+    peers: tuple = ("duckdb", "polars", "pyarrow")
 
     def write(self, bench, size):
         """Repeats one block of rows, which is quicker than spelling them all, and checks one sum."""
@@ -69,7 +70,7 @@ TABLES = [
     Table("blank-separated", delimiter=" "),
     Table("CRLF", line_break="\r\n"),
     Table("1 column", columns=1),
-    Table("5,000 columns", columns=5000),
+    Table("5,000 columns", columns=5000, peers=("polars", "pyarrow")),  # DuckDB takes 20 times as long as Polars
     Table("quoted text", labels=('"North, Bay"', '"the ""old"" pier"', '"South"')),
     Table("--columns, 2 of 8", picked=(1, 5)),
 ]
@@ -97,7 +98,7 @@ PEERS = {"duckdb": with_duckdb, "polars": with_polars, "pyarrow": with_pyarrow}
 
 
 def time_peers(bench, table, path):
-    modules = {name: importlib.import_module(name) for name in PEERS if bench.has_module(name)}
+    modules = {name: importlib.import_module(name) for name in table.peers if bench.has_module(name)}
     return {
         name: bench.time_call(lambda name=name: PEERS[name](modules[name], table, path), runs=3) for name in modules
     }

@@ -42,6 +42,8 @@ SAVED_ANOTHER_WAY = {
     "closing delimiters in the rows": HEADER + "\n" + ROWS.replace("\n", ",\n"),
     "closing delimiter in the header": HEADER + ",\n" + ROWS,
     "titles": "Survey of March, 2024\nby the harbour office\n\n" + CLEAN,
+    "title with two commas": "Survey, north side, March\n" + CLEAN,
+    "units between blanks": SPACED.replace("count\n", "count\n[-] [m] [fish]\n"),
     "settings above": "rate,1000\nchannels,2\n\n" + CLEAN,
     "padded titles": "Survey,,\nYear,2024,\n,,\n" + CLEAN,
     "a year as the title": "2024\n" + CLEAN,
@@ -141,6 +143,9 @@ def test_reads(arrstat, text, options, rows, expected):
         (BARE + "#VALUE!,1\n", 4, "#VALUE!"),
         (BARE + "#####,1\n", 4, "#####"),
         ("***,1\n" + BARE, 1, "'***'"),
+        ("k,a\nfoo,oops\nbar,1\nbaz,3\n", 2, "'oops'"),
+        ("a,b\nERR,ERR\n1,2\n3,4\n", 2, "'ERR'"),
+        (CLEAN + "Total (3 sites),5.375,1515\n", 5, "Total"),
         (CLEAN + "West,1\n", 5, "2 cells"),
         (CLEAN + "West,1,2,\n", 5, "4 cells"),
         (CLEAN.replace(",12.5", ""), 2, "2 cells"),
@@ -165,8 +170,9 @@ def test_reads(arrstat, text, options, rows, expected):
         ("a;b\n1,5;1.234\n2,5;7\n", 2, "'1.234'"),
         *(
             (f"a\tb\n1\t{cell}\n2\t{cell}\n", 2, cell)
-            for cell in ("1,234.5", "(12)", "$5", "7%", "1 234", "\u22121", "5-")
+            for cell in ("1,234.5", "(12)", "$5", "7%", "3.5 kg", "1 234", "\u22121", "5-")
         ),
+        ("rate at 1 month;rate at 3 months\n", 0, "no rows"),
         ("x,y\n", 0, "no rows"),
         ("x,y\n,\n", 0, "no rows"),
         ("# nothing\n\n", 0, "no rows"),

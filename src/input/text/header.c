@@ -83,29 +83,46 @@ static bool climb_rows(const struct search *search, size_t *top, struct error *e
     return true;
 }
 
-// Of the lines of names just above the rows, the first of the fullest. Those below it give units.
-static bool find_header_above(struct search *search, size_t top, struct error *error)
+static bool has_spaced_delimiter(const struct search *search, const struct line *line)
 {
-    size_t chosen = top;
-    for (size_t index = top; index--;) {
+    const char spaced[] = {search->head->dialect.delimiter, ' '};
+    return memmem(search->preview->text.data + line->at, line->end - line->at, spaced, sizeof spaced);
+}
+
+// Whether a line of names outranks those just below it. A title is less full, or is prose with commas.
+static bool outranks(const struct search *search, const struct line *line, const struct profile *below)
+{
+    if (line->end != line[1].at || line->numbers || line->filled < line[1].filled)
+        return false;
+    if (!is_delimited(search))
+        return below->bracketed == line[1].filled;
+    return !has_spaced_delimiter(search, line) || has_spaced_delimiter(search, line + 1);
+}
+
+// Under the header, a line of text gives units, or else is a row: then `*top` moves up to it.
+static bool find_header_above(struct search *search, size_t *top, struct error *error)
+{
+    struct head *head = search->head;
+    struct profile below = {0};
+    for (size_t index = *top; index--;) {
         const struct line *line = &search->lines[index];
         struct profile profile;
         TRY(profile_line(search, index, &profile, error));
         if (!profile.fits || !(profile.words || line->is_underlined))
             break;
-        if (chosen < top) {
-            char below =
-                *trim_blanks((struct span){search->preview->text.data + line[1].at, line[1].end - line[1].at})
-                     .data;
-            bool may_be_units = is_delimited(search) || below == '(' || below == '[';
-            bool touches = line->end == line[1].at;
-            if (touches && !may_be_units && !line->is_underlined)
-                search->head->has_rival = true;
-            if (!may_be_units || !touches || line->numbers || line->filled < search->lines[chosen].filled)
-                break;
-            search->head->units_at = line[1].at;
+        if (head->has_names && (head->is_ruled || !outranks(search, line, &below))) {
+            head->has_rival = line->end == line[1].at && line->filled == line[1].filled && !head->is_ruled &&
+                              !line->is_underlined;
+            break;
         }
-        take_header(search, chosen = index, &profile);
+        if (head->has_names) {
+            bool gives_units =
+                2 * below.units >= line[1].words && below.words + below.bracketed >= line[1].words;
+            head->units_at = gives_units ? line[1].at : 0;
+            *top = gives_units ? *top : index + 1;
+        }
+        take_header(search, index, &profile);
+        below = profile;
     }
     return true;
 }
@@ -190,7 +207,9 @@ static bool find_header(struct search *search, size_t first, size_t *top, struct
     if (options->header == HEADER_ABSENT) {
         struct profile above = {0};
         TRY(!*top || profile_line(search, *top - 1, &above, error));
-        *top = options->has_skip ? 0 : *top - (above.fits && search->width > 1 && names_most_columns(&above));
+        const struct line *row = &search->lines[*top];
+        bool is_row = names_most_columns(&above) && row[-1].end == row->at && !row[-1].is_underlined;
+        *top = options->has_skip ? 0 : *top - is_row;
         return check_titles(search, *top, error);
     }
     if (options->has_skip) {
@@ -199,7 +218,7 @@ static bool find_header(struct search *search, size_t first, size_t *top, struct
     }
 
     // A header may hold numbers, and then outranks a title above it, but not a better header.
-    TRY(find_header_above(search, *top, error));
+    TRY(find_header_above(search, top, error));
     struct profile above = {0};
     TRY(!search->head->has_names ||
         profile_at(search, search->head->names_at, search->head->names_delimiter, &above, error));

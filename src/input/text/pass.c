@@ -35,14 +35,16 @@ static uint64_t line_at(const struct passage *passage, size_t at)
 // The first cell that is not empty, if it names a total.
 static struct span find_total_label(const char *text, struct cells row, size_t width)
 {
-    static const char *const labels[] = {"total", "totals", "grand total", "sum"};
+    static const char *const labels[] = {"total", "totals", "subtotal", "grand total", "sum"};
     struct span label = {0};
     for (size_t column = 0; column < width && !label.size; column++)
         label = cell_content(cell_at(text, row, column));
-    size_t size = label.size - (label.size && label.data[label.size - 1] == ':');
-    for (size_t i = 0; i < COUNT_OF(labels); i++)
-        if (spells_word(label.data, size, labels[i]))
+    for (size_t i = 0; i < COUNT_OF(labels); i++) {
+        size_t size = smaller(strlen(labels[i]), label.size);
+        bool is_whole_word = size == label.size || label.data[size] == ':' || label.data[size] == ' ';
+        if (is_whole_word && spells_word(label.data, size, labels[i]))
             return label;
+    }
     return (struct span){0};
 }
 

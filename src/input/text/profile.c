@@ -66,6 +66,18 @@ static void profile_number(const struct tally *below, struct reading reading, st
     profile->last_number = value;
 }
 
+static void profile_unit(struct span text, struct profile *profile)
+{
+
+    if (!text.size)
+        return;
+    bool is_bracketed = *text.data == '(' || *text.data == '[';
+    profile->units += is_bracketed || is_common_unit(text) || text.size <= 2 || *text.data & 0x80 ||
+                      memchr(text.data, '/', text.size) || memchr(text.data, '^', text.size);
+
+    profile->bracketed += is_bracketed;
+}
+
 static struct profile profile_cells(const struct search *search, const struct previewed *previewed)
 {
     struct profile profile = {.counts_up = true, .are_years = true};
@@ -81,6 +93,7 @@ static struct profile profile_cells(const struct search *search, const struct pr
 
     for (size_t i = 0; profile.fits && i < cells; i++) {
         size_t column = i + profile.unnamed;
+        profile_unit(cell_content(previewed_cell(previewed, i)), &profile);
         if (!search->is_numeric[column])
             continue;
         struct reading reading = preview_read(search->preview, previewed_cell(previewed, i));

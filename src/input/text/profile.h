@@ -16,6 +16,7 @@ struct profile {
     bool fits;      // the table's width
     size_t unnamed; // see struct head
     size_t columns, words, numbers, fractions;
+    size_t units, bracketed; // among all its cells: those that may be units, and those in brackets
     bool leads_with_number, leads_with_gap;
 
     // Of its numbers.

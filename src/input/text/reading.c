@@ -130,6 +130,26 @@ static bool is_full_width_number(struct span text)
     return text.size;
 }
 
+bool is_common_unit(struct span text)
+{
+    static const char *const units[] = {
+        "nm",  "mm",  "cm",  "m",   "km",  "ft", "mg",  "g",   "kg",   "lb",   "ml",      "ns",
+        "ms",  "s",   "sec", "min", "h",   "hz", "khz", "mhz", "deg",  "degc", "\u00b0c", "\u00b0f",
+        "rad", "hpa", "kpa", "mol", "ppm", "kw", "kwh", "m/s", "km/h", "usd",  "eur"};
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (spells_word(text.data, text.size, units[i]))
+            return true;
+    return false;
+}
+
+static struct span strip_unit(struct span text)
+{
+    const char *blank = memrchr(text.data, ' ', text.size);
+    if (blank && is_common_unit((struct span){blank + 1, (size_t)(text.data + text.size - blank) - 1}))
+        text.size = (size_t)(blank - text.data);
+    return text;
+}
+
 static bool is_unread_number(struct span text)
 {
     static const char *const before[] = {
@@ -141,7 +161,7 @@ static bool is_unread_number(struct span text)
     if (is_full_width_number(text))
         return true;
     TRY(text.size && (is_digit(*text.data) || *text.data == '.'));
-    text = strip_all(text, after, true);
+    text = strip_all(strip_unit(text), after, true);
     return is_plain_number(text, '.') || is_plain_number(text, ',') || is_grouped_number(text);
 }
 

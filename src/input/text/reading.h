@@ -23,7 +23,7 @@ enum meaning {
     MEANS_LONG_INTEGER,
     MEANS_OTHER_POINT,        // a number with the other decimal mark
     MEANS_POINT_OR_THOUSANDS, // the same, unless the mark groups digits: 1,234
-    MEANS_UNREAD_NUMBER,      // 1,234.5  (12)  5%
+    MEANS_UNREAD_NUMBER,      // 1,234.5  (12)  5%  3 kg
     MEANS_LOST_NUMBER,        // ***  #DIV/0!
     MEANS_TEXT,
 };
@@ -40,6 +40,8 @@ struct reading {
 };
 
 struct reading cell_read(struct span cell, char point, const struct missing_list *missing);
+
+bool is_common_unit(struct span text);
 
 // Writes the cell's text, which is no longer than the cell, and returns its size.
 size_t cell_unquote(struct span cell, char *text);

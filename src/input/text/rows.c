@@ -92,6 +92,6 @@ bool rows_fail(const struct layout *layout, const struct rows *rows, uint64_t li
     else if (layout->dialect.delimiter == BLANKS)
         advice = "quote text that holds blanks, write NA for an empty cell, or put # before the row";
     else if (layout->dialect.delimiter == ',' && layout->width == 2 && rows->fault.cells == 1)
-        advice = "mend the row, or give --decimal , if its commas are decimal points";
+        advice = "mend the row, put # before it, or give --decimal , if the commas are decimal marks";
     return fail_on_width(rows->fault.cells, layout->width, line, advice, error);
 }

@@ -141,7 +141,7 @@ static bool is_better(const struct survey *challenger, const struct survey *hold
     if (challenger->agreeing != holder->agreeing)
         return challenger->agreeing > holder->agreeing;
     // Text often holds blanks, so they win a tie only if the other delimiter leaves numbers unsplit.
-    if (challenger->delimiter == BLANKS && holder->numbers && !holder->glued)
+    if (challenger->delimiter == BLANKS && (holder->numbers || holder->agreeing == 1) && !holder->glued)
         return false;
     return challenger->number_bytes > holder->number_bytes;
 }
