@@ -8,7 +8,8 @@ struct record_field {
     struct span name; // copied; {NULL} for none
     enum dtype dtype;
     bool big_endian;
-    bool is_text; // bytes that are no number: a text column, which compares by spelling
+    bool is_text;  // bytes that are no number: a text column, which compares by spelling
+    bool is_utf32; // text that is spelled as UTF-8 in a tile
     size_t offset;
     size_t text_size;
 };

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <unistr.h>
 
 #include "cpu/convert.h"
 
@@ -223,18 +224,41 @@ static bool widen_piece(const struct dense_storage *storage, const struct run *r
     return true;
 }
 
-static bool spell_piece(const struct run *run, const struct piece *piece, struct workspace *workspace,
-                        struct tile *tile, struct error *error)
+// Never longer. What is no character is kept as it is, so that it still compares.
+static struct span utf32_to_utf8(struct span text, bool big_endian, char *out)
 {
+    size_t size = 0;
+    for (size_t at = 0; at < text.size; at += sizeof(uint32_t)) {
+        uint32_t code;
+        memcpy(&code, text.data + at, sizeof code);
+        int taken =
+            u8_uctomb((uint8_t *)out + size, big_endian ? __builtin_bswap32(code) : code, sizeof code);
+        if (taken < 0)
+            memcpy(out + size, &code, sizeof code);
+        size += taken < 0 ? sizeof code : (size_t)taken;
+    }
+    return (struct span){out, size};
+}
+
+static bool spell_piece(size_t record_size, const struct run *run, const struct piece *piece,
+                        struct workspace *workspace, struct tile *tile, struct error *error)
+{
+    // After the spans there is room for a copy of each record, for text that is converted.
+    size_t count = tile->region.lines * tile->region.width;
     if (!tile->spellings) {
-        size_t count = tile->region.lines * tile->region.width;
-        TRY(buffer_reserve(&workspace->spellings, count, sizeof(struct span), error));
+        size_t records = piece->lines * piece->width;
+        TRY(buffer_reserve(&workspace->spellings, count * sizeof(struct span) + records * record_size, 1,
+                           error));
         tile->spellings = memset(workspace->spellings.data, 0, count * sizeof(struct span));
     }
     for (size_t line = 0; line < piece->lines; line++)
         for (size_t offset = 0; offset < piece->width; offset++) {
             struct span text = {piece->data + line * piece->line_step + offset * piece->offset_step,
                                 run->text->text_size};
+            char *copy =
+                (char *)(tile->spellings + count) + (line + offset) * record_size + run->text->offset;
+            if (run->text->is_utf32)
+                text = utf32_to_utf8(text, run->big_endian, copy);
             while (text.size && !text.data[text.size - 1])
                 text.size--;
             size_t at = piece->tile_offset + line * tile->stride + offset;
@@ -322,7 +346,7 @@ bool dense_make_tile(const struct dense_storage *storage, const struct array *ar
             continue;
         }
         TRY(buffer_reserve(&workspace->residues, rows * columns, sizeof(int16_t), error));
-        TRY(run.text ? spell_piece(&run, &piece, workspace, tile, error)
+        TRY(run.text ? spell_piece(layout->record_size, &run, &piece, workspace, tile, error)
                      : widen_piece(storage, &run, &piece, workspace, tile, error));
     }
     return true;
