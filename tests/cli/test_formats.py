@@ -109,6 +109,33 @@ def test_structured_npy_is_a_table(arrstat):
     assert column_names(arrstat, "b.npy") == ["λ", "x", "y"]
 
 
+def test_text_fields_compare_by_spelling(arrstat):
+    rows = [("Bå", "x", 1), ("𝄞𝄞𝄞", "yz", 2)]
+    arrstat.write("a.npy", np.array(rows, [("site", ">U3"), ("tag", "<U9"), ("n", "i4")]))
+    arrstat.run("compare", "a.npy", arrstat.write("a.csv", "site,tag,n\nBå,x,1\n𝄞𝄞𝄞,yz,2\n"))
+    arrstat.run("compare", "a.npy", arrstat.write("a.csv", "site,tag,n\nBa,x,1\n𝄞𝄞𝄞,yz,2\n"), status=1)
+    times = [
+        arrstat.write(f"{unit}.npy", np.array([(5, 1)], [("t", f"M8[{unit}]"), ("n", "i4")])) for unit in ("s", "ms")
+    ]
+    arrstat.run("compare", *times, status=1)
+
+
+def test_which_files_of_a_directory_are_arrays(arrstat):
+    """Arrays are equal within the tolerance; other files are compared as bytes, and differ."""
+    for side, value in (("a", 1.0), ("b", 1.25)):
+        text = f"{value}\n".encode()
+        contents = {"npy": files.npy([value]), "t.csv.gz": gzip.compress(text), "t.txt": text, "t.dat": text}
+        contents |= {"notes.txt": b"by " + side.encode(), "t.log": text, "t.parquet": text, "t.bin": np.array([value])}
+        for name, content in contents.items():
+            arrstat.write(f"{side}/{name}", content)
+    for options, raw in (((), []), (("--dtype", "f64"), ["a/t.bin"])):
+        results = arrstat.results(
+            "compare", "a", "b", "--atol", 1, "--exclude", "t.dat" if raw else "-", *options, status=1
+        )
+        equal = {result["file"] for result in results if result["status"] == "equal"}
+        assert equal == {"a/npy", "a/t.csv.gz", "a/t.txt", *(raw or ["a/t.dat"])}
+
+
 @pytest.mark.parametrize(
     ("descr", "shape", "naming"),
     [

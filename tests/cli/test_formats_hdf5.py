@@ -62,6 +62,17 @@ def test_more_than_a_slab_with_parts_never_written(arrstat, create, shape, chunk
     arrstat.run("compare", "a.h5:a", arrstat.write("a.npy", array))
 
 
+def test_filters_in_an_unusual_order(arrstat, create):
+    creation = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+    creation.set_chunk((100,))
+    creation.set_deflate(1)
+    creation.set_shuffle()
+    with create() as file:
+        space = h5py.h5s.create_simple((250,))
+        h5py.Dataset(h5py.h5d.create(file.id, b"a", h5py.h5t.STD_I32LE, space, creation))[:] = range(250)
+    assert_reads_as(arrstat, "a.h5:a", np.arange(250))
+
+
 def test_compound_array_and_odd_types(arrstat, create):
     records = random_records(np.dtype([("id", "u1"), ("at", ">f4", 3), ("w", "f8")], align=True), 40)
     with create() as file:

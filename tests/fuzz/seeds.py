@@ -26,6 +26,7 @@ def npy():
         (("title", "y"), "<i8"),
         ("z", "u1"),
         ("s", "S2"),
+        ("u", "U2"),
         ("in", [("a", "c8", (2,)), ("t", "M8[s]")]),
     ]
     arrays = [SQUARE, random_array(">i2", (2, 3, 2)).T, random_array("c16", 2), np.array(True), np.zeros((0, 3))]

@@ -44,7 +44,7 @@ static bool is_hdf5(struct span head)
 // The magic number, then a count of records, then the list of dimensions or its absence.
 static bool is_classic_netcdf(struct span head)
 {
-    if (head.size < 16 || !span_starts_with(head, "CDF") || !memchr("\1\2\5", head.data[3], 3))
+    if (head.size < 16 || !span_starts_with(head, "CDF") || !is_one_of(head.data[3], "\1\2\5"))
         return false;
     const char *tag = head.data + (head.data[3] == 5 ? 12 : 8);
     return !memcmp(tag, "\0\0\0\n", 4) || !memcmp(tag, "\0\0\0\0", 4);
@@ -122,8 +122,8 @@ static bool looks_binary(struct span head, const struct read_options *options)
     size_t controls = 0;
     for (size_t i = 0; i < size; i++) {
         unsigned char byte = head.data[i];
-        controls +=
-            byte < ' ' && (byte < '\t' || byte > '\r') && byte != '\033' && byte != options->delimiter;
+        controls += byte < ' ' && (byte < '\t' || byte > '\r') && byte != '\033' &&
+                    head.data[i] != options->delimiter;
     }
     return memchr(head.data, 0, size) || controls > 1 + size / 32;
 }

@@ -37,11 +37,10 @@ static herr_t keep_innermost_cause(unsigned depth, const H5E_error2_t *cause, vo
     return 0;
 }
 
-bool hdf5_fail(struct error *error)
+void hdf5_describe_last_failure(struct error *error)
 {
     error_set(error, 0, "HDF5 cannot read it; copy or write it again");
     H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost_cause, error);
-    return false;
 }
 
 void hdf5_release(const hid_t *handle)
@@ -175,7 +174,7 @@ static bool open_dataset(struct input *input, const char *name, struct dataset *
     container->met_external_link = false;
     dataset->handle = H5Dopen2(container->file, name, container->access);
     if (dataset->handle < 0 && !container->met_external_link) {
-        hdf5_fail(error);
+        hdf5_describe_last_failure(error);
         input->lacks_numbers = H5Oexists_by_name(container->file, name, container->access) == 0;
         return input->lacks_numbers && fail(error, "is a link to nothing; remove it");
     }

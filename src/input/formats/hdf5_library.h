@@ -9,8 +9,8 @@
 void hdf5_lock(void);
 void hdf5_unlock(void);
 
-// Describes the library's last failure, and returns false.
-bool hdf5_fail(struct error *error);
+void hdf5_describe_last_failure(struct error *error);
+#define hdf5_fail(error) (hdf5_describe_last_failure(error), false)
 
 // Closes a handle of any kind, or none.
 void hdf5_release(const hid_t *handle);

@@ -9,7 +9,7 @@
 #include "input/formats/scan.h"
 
 #define FILTER_LZF 32000 // h5py's
-#define MAX_FILTERS 4
+#define MAX_FILTERS 2
 #define USUAL_SLAB_BYTES (16 * MIB)
 // A slab thinner than a chunk makes each chunk be unpacked again, so it may grow up to this.
 #define MAX_SLAB_BYTES (2048 * MIB)
@@ -55,7 +55,8 @@ bool slabs_can_unpack(const struct dataset *dataset)
         H5Pget_chunk_opts(dataset->creation, &options) >= 0 && !options);
     for (int i = 0; i < count; i++) {
         H5Z_filter_t filter = H5Pget_filter2(dataset->creation, (unsigned)i, NULL, NULL, NULL, 0, NULL, NULL);
-        TRY(filter == H5Z_FILTER_SHUFFLE || filter == H5Z_FILTER_DEFLATE || filter == FILTER_LZF);
+        bool compresses = filter == H5Z_FILTER_DEFLATE || filter == FILTER_LZF;
+        TRY(filter == H5Z_FILTER_SHUFFLE || (compresses && i + 1 == count));
     }
     return true;
 }
@@ -167,7 +168,7 @@ static bool unpack_chunk(void *context, uint64_t index, unsigned worker, struct 
     struct slabs *slabs = context;
     struct scratch *scratch = &slabs->scratch[worker];
     hsize_t corner[H5S_MAX_RANK];
-    struct box part;
+    struct box part = {0};
     find_chunk(slabs, index, corner, &part);
     struct span bytes = {0};
     uint32_t skipped_filters = 0;

@@ -38,7 +38,7 @@ bool mtx_parse(struct mtx *matrix, unsigned threads, struct error *error);
 
 // Moves a coordinate file's batches into `sparse`.
 bool mtx_sort(struct mtx *matrix, unsigned threads, struct error *error);
-void mtx_free(void *matrix);
+void mtx_free(void *state);
 
 // Element (j, i)'s `part`, given that of element (i, j).
 static inline union stored_value mtx_mirror(const struct mtx *matrix, union stored_value value, unsigned part)

@@ -68,7 +68,7 @@ static bool parse_simple_type(struct parser *parser, struct record_type *type)
     TRY(parse_string(parser, &code));
     struct span rest = code;
     struct record_field field = {.big_endian = span_starts_with(rest, ">")};
-    if (rest.size && memchr("<>|=", *rest.data, 4))
+    if (rest.size && is_one_of(*rest.data, "<>|="))
         scan_bytes(&rest, 1);
     char kind = rest.size ? *scan_bytes(&rest, 1).data : 0;
     uint64_t size;
@@ -79,10 +79,13 @@ static bool parse_simple_type(struct parser *parser, struct record_type *type)
     }
     if (!scan_count(&rest, &size) || size > UINT32_MAX)
         return fail_to_parse(parser);
-    if (memchr("SUVMm", kind, 5)) {
+    if (is_one_of(kind, "SUVMm")) {
         field.is_text = true;
-        field.text_size = kind == 'U' ? 4 * size : size;
-        return record_add(type, field, span_of(""), parser->error);
+        field.is_utf32 = kind == 'U';
+        field.text_size = field.is_utf32 ? 4 * size : size;
+        // A time's unit, as in '<M8[ns]', becomes part of its name, so that two units never compare as equal.
+        return record_add(type, field, scan_token(&rest, "[") ? take_until(&rest, ']') : span_of(""),
+                          parser->error);
     }
     if (kind == 'c' && size % 2 == 0 && !rest.size && dtype_of_kind('f', size / 2, &field.dtype))
         return record_add(type, field, span_of("real"), parser->error) &&
@@ -98,7 +101,7 @@ static char *decode_name(const struct parser *parser, struct span spelled)
 {
     char *name = allocate(spelled.size + 1, 2, parser->error);
     for (size_t i = 0, size = 0; name && i < spelled.size; i++) {
-        i += spelled.data[i] == '\\' && memchr("\\'\"", spelled.data[i + 1], 3);
+        i += spelled.data[i] == '\\' && is_one_of(spelled.data[i + 1], "\\'\"");
         unsigned char byte = spelled.data[i];
         if (parser->is_latin1 && byte >= 0x80) {
             name[size++] = (char)(0xc0 | byte >> 6);

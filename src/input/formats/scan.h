@@ -19,6 +19,11 @@ static inline struct span scan_bytes(struct span *rest, size_t size)
     return front;
 }
 
+static inline bool is_one_of(char byte, const char *choices)
+{
+    return byte && strchr(choices, byte);
+}
+
 // Line ends count as blanks.
 static inline bool is_blank(char byte)
 {
