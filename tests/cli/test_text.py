@@ -146,6 +146,7 @@ def test_reads(arrstat, text, options, rows, expected):
         ("k,a\nfoo,oops\nbar,1\nbaz,3\n", 2, "'oops'"),
         ("a,b\nERR,ERR\n1,2\n3,4\n", 2, "'ERR'"),
         (CLEAN + "Total (3 sites),5.375,1515\n", 5, "Total"),
+        ("1,\n2,\nx,y\n3,4\n5,6\n", 3, "'x'"),
         (CLEAN + "West,1\n", 5, "2 cells"),
         (CLEAN + "West,1,2,\n", 5, "4 cells"),
         (CLEAN.replace(",12.5", ""), 2, "2 cells"),

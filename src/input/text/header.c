@@ -49,17 +49,17 @@ static bool find_comment_header(struct search *search, size_t top, struct error 
             names_at = (size_t)(line.data - preview->text.data) + hashes;
         at = end;
     }
+    // Above tabs, the names often have spaces between them, or a tab after the hash.
     const char delimiters[] = {search->head->dialect.delimiter,
                                search->head->dialect.delimiter == '\t' ? BLANKS : 0, 0};
     for (const char *delimiter = delimiters; names_at && *delimiter && !search->head->has_names;
          delimiter++) {
-        // Between tabs or blanks, the hash may stand apart.
-        size_t at = names_at + (preview->text.data[names_at] == '\t' && delimiter != delimiters);
+
         struct profile profile;
-        TRY(profile_at(search, at, *delimiter, &profile, error));
+        TRY(profile_at(search, names_at, *delimiter, &profile, error));
         bool names_all = profile.words && profile.words + profile.leads_with_gap == profile.columns;
         if ((names_all || names_most_columns(&profile)) && !profile.unnamed)
-            take_names(search, at, *delimiter, &profile);
+            take_names(search, names_at, *delimiter, &profile);
     }
     return true;
 }
@@ -127,8 +127,7 @@ static bool find_header_above(struct search *search, size_t *top, struct error *
     return true;
 }
 
-// Without a header, nothing else marks where the titles end, so a line that might be part of the table stops
-// us.
+// Without a header, nothing marks where the titles end: a line that might be a faulty row is refused.
 static bool check_titles(const struct search *search, size_t top, struct error *error)
 {
     if (!top)

@@ -232,7 +232,7 @@ static size_t skip_numbered_titles(const struct survey *survey, size_t first)
                            lines[first].words <= next->words
                        ? first
                        : i + 1;
-        if (lines[i].numbers && !lines[i].starts_with_word && lines[i].filled > 1)
+        if (lines[i].numbers && !lines[i].starts_with_word && (lines[i].filled > 1 || i > first))
             break;
     }
     return first;
