@@ -42,6 +42,15 @@ static bool check_field(struct span typed, const struct command *command, const 
                 typed.data, command->name);
 }
 
+static bool check_scope(struct span field, enum scope scope, struct error *error)
+{
+    bool is_of_rows = span_is(field, "row");
+    bool is_of_columns = span_is(field, "column") || span_is(field, "name");
+    return (!is_of_rows && !is_of_columns) || scope == (is_of_rows ? SCOPE_ROW : SCOPE_COLUMN) ||
+           fail(error, "'%.*s' is a field of each %s; add --by %s", (int)field.size, field.data,
+                is_of_rows ? "row" : "column", is_of_rows ? "row" : "column");
+}
+
 bool check_fields(const struct options *options, const struct command *command,
                   const struct command *commands, struct error *error)
 {
@@ -53,8 +62,11 @@ bool check_fields(const struct options *options, const struct command *command,
                fail(error, "--output needs to know which field to write; name one with --print");
     }
     size_t count = 0;
-    for (struct span rest = span_of(output->print); rest.size; count++)
-        TRY(check_field(take_until(&rest, ','), command, commands, error));
+    for (struct span rest = span_of(output->print); rest.size; count++) {
+        struct span field = take_until(&rest, ',');
+        TRY(check_field(field, command, commands, error));
+        TRY(!(command->groups & GROUP_SCOPE) || check_scope(field, options->scope, error));
+    }
     if (count > MAX_PRINTED_FIELDS)
         return fail(error, "--print names over %d fields; use --json", MAX_PRINTED_FIELDS);
     if (writes_field)

@@ -12,11 +12,11 @@ typedef bool option_setter(const struct option_row *row, const char *text, struc
 
 struct option_row {
     const char *name;
-    char letter;          // or 0
-    const char *argument; // its placeholder, or its choices between bars; NULL if it takes none
+    int letter; // or 0
     enum option_group group;
-    option_setter *set; // NULL if being given is all there is to it
-    size_t offset;      // in struct options, for the setters that serve many rows
+    const char *argument; // its placeholder, or its choices between bars; NULL if it takes none
+    option_setter *set;   // NULL if being given is all there is to it
+    size_t offset;        // in struct options, for the setters that serve many rows
     const char *help;
     const char *excludes; // names of options that cannot go with it, separated by spaces
 };

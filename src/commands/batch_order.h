@@ -29,7 +29,8 @@ void order_free(struct order *order);
 
 // The next file's turn, or NULL if there are no more or standard output has failed.
 struct turn *turn_take(struct order *order);
-void turn_write(void *turn, enum passage passage, struct span text);
+// `context` is the turn.
+void turn_write(void *context, enum passage passage, struct span text);
 
 // Waits for all earlier files; the caller may then use the console itself.
 void turn_await(struct turn *turn);

@@ -114,7 +114,7 @@ static bool format_elements(const void *context, uint64_t first, size_t count, s
 {
     (void)error;
     const struct array_writer *writer = context;
-    uint64_t bits[RUN];
+    uint64_t bits[RUN] = {0};
     if (strcmp(writer->path, "-") != 0)
         log_progress(writer->path, first, writer->count);
     for (uint64_t at = first; at < first + count; at += RUN) {

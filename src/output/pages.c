@@ -101,7 +101,7 @@ bool write_pages(const struct items *items, struct destination destination, unsi
     struct pager pager = {
         .items = items,
         .destination = destination,
-        .block_items = divide_up(BLOCK_BYTES, items->typical_size),
+        .block_items = larger(BLOCK_BYTES / items->typical_size, 1),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .turn_passed = {[0 ... MAX_FORMATTERS - 1] = PTHREAD_COND_INITIALIZER},
         .error = error,

@@ -23,6 +23,7 @@ import pytest
         ("minmax -p agrmax", "did you mean argmax?"),
         ("compare -p max_abs.eror", "did you mean max_abs.error?"),
         ("colsum -p sum,,mean", "no field ''"),
+        ("minmax -p name,max", "add --by column"),
         ("merge -p meen", "did you mean mean?"),
         ("minmax -o out.npy", "name one with --print"),
         ("minmax -p min,max -o out.npy", "name only one"),
