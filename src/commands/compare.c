@@ -130,6 +130,8 @@ bool emit_outcome(struct printer *printer, const struct outcome *outcome, struct
 static bool conclude(void *context, const struct outcome *outcome, struct error *error)
 {
     struct session *session = context;
+    if (outcome->label && session->options->output.output)
+        return fail(error, "--output takes one result; name two files, or pick two arrays with FILE:NAME");
     TRY(emit_outcome(session->printer, outcome, error));
     totals_add(&session->totals, outcome);
     if (session->options->compare.junit)
