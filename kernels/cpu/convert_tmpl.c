@@ -1,6 +1,7 @@
 #include "cpu/convert.h"
 
 #include "cpu/element.h"
+#include "cpu/prefetch.h"
 
 PORTABLE element load_unaligned(const char *at)
 {
@@ -18,6 +19,45 @@ PORTABLE void interleave(const char *data, size_t offset_step, size_t lines, siz
             out[line * width + offset] = load_unaligned(data + line * sizeof *out + offset * offset_step);
 }
 
+// The side of a square whose lines are cache lines.
+#define SQUARE (64 / sizeof(element))
+
+// Riffling a square's two halves together, once for each bit of its side, transposes it; and a riffle
+// vectorises.
+static void transpose_square(const char *data, size_t offset_step, element *out, size_t out_stride)
+{
+    enum { HALF = SQUARE * SQUARE / 2 };
+    _Alignas(64) element squares[2][2 * HALF];
+    for (size_t offset = 0; offset < SQUARE; offset++) {
+        memcpy(squares[0] + offset * SQUARE, data + offset * offset_step, 64);
+        prefetch_line((uintptr_t)data + (offset + SQUARE) * offset_step);
+    }
+    int from = 0;
+#pragma GCC unroll 6
+    for (size_t bit = 1; bit < SQUARE; bit *= 2) {
+        for (size_t i = 0; i < HALF; i++) {
+            squares[!from][2 * i] = squares[from][i];
+            squares[!from][2 * i + 1] = squares[from][HALF + i];
+        }
+        from = !from;
+    }
+    for (size_t line = 0; line < SQUARE; line++)
+        memcpy(out + line * out_stride, squares[from] + line * SQUARE, 64);
+}
+
+// The last squares overlap their neighbours.
+static void transpose(const char *data, size_t offset_step, size_t lines, size_t width, element *out,
+                      size_t out_stride)
+{
+    for (size_t left = 0; left < width; left += SQUARE)
+        for (size_t top = 0; top < lines; top += SQUARE) {
+            size_t offset = smaller(left, width - SQUARE);
+            size_t line = smaller(top, lines - SQUARE);
+            transpose_square(data + line * sizeof *out + offset * offset_step, offset_step,
+                             out + line * out_stride + offset, out_stride);
+        }
+}
+
 static void gather(const char *data, size_t line_step, size_t offset_step, size_t lines, size_t width,
                    void *into, size_t out_stride)
 {
@@ -33,6 +73,8 @@ static void gather(const char *data, size_t line_step, size_t offset_step, size_
             memcpy(out + line * out_stride, data + line * line_step, width * sizeof *out);
     } else if (line_step == sizeof *out && width == 3 && out_stride == 3) {
         interleave(data, offset_step, lines, 3, out);
+    } else if (line_step == sizeof *out && lines >= SQUARE && width >= SQUARE) {
+        transpose(data, offset_step, lines, width, out, out_stride);
     } else if (lines == 1) {
         for (size_t offset = 0; offset < width; offset++)
             out[offset] = load_unaligned(data + offset * offset_step);
