@@ -35,11 +35,22 @@ static bool is_plain(const struct tile *tile)
     return true;
 }
 
+// Such a pair adds nothing to a summary. Long integers, which take the slow way, mostly are.
+static bool is_same_number(const struct tile *tiles, size_t line, size_t offset)
+{
+    return !spelling_at(&tiles[ACTUAL], line, offset).data &&
+           !spelling_at(&tiles[EXPECTED], line, offset).data && have_same_bits(tiles, line, offset) &&
+           number_equal(tile_number(&tiles[ACTUAL], line, offset),
+                        tile_number(&tiles[EXPECTED], line, offset));
+}
+
 static void survey_one_by_one(const struct tile *tiles, const struct pair_rules *rules,
                               struct summary *summary)
 {
     for (size_t line = 0; line < tiles->region.lines; line++)
         for (size_t offset = 0; offset < tiles->region.width; offset++) {
+            if (is_same_number(tiles, line, offset))
+                continue;
             struct cell cells[2];
             struct summary pair = judge_at(tiles, line, offset, rules, cells);
             summary_merge(summary, &pair);
