@@ -19,17 +19,21 @@ struct block {
     uintptr_t ahead[2]; // what to prefetch
 };
 
+#define MAY_OVERFLOW (ELEMENT_IS_FLOAT && ELEMENT_BITS == 64) // a distance, as a double
+
 #define MAXIMUM(a, b) ((a) > (b) ? (a) : (b))
 #define MINIMUM(a, b) ((a) < (b) ? (a) : (b))
 
 // The distance of two integers, or the ULPs between two finite floats.
 PORTABLE unsigned_bits steps_apart(element a, element e)
 {
-    if (DTYPE == DTYPE_BOOL) // without conditions, which the compiler would turn into branches
-        return (unsigned_bits)((uint8_t)((a | -a) ^ (e | -e)) >> 7);
+#ifdef TYPE_BOOL // without conditions, which the compiler would turn into branches
+    return (uint8_t)((a | -a) ^ (e | -e)) >> 7;
+#else
     signed_bits x = element_key(a);
     signed_bits y = element_key(e);
     return (unsigned_bits)((unsigned_bits)MAXIMUM(x, y) - (unsigned_bits)MINIMUM(x, y));
+#endif
 }
 
 PORTABLE unsigned_bits magnitude_of(element x)
@@ -60,8 +64,7 @@ PORTABLE void scan_step(void *lanes, size_t lane, size_t i)
     unsigned_bits magnitudes[] = {magnitude_of(a), magnitude_of(e)};
     unsigned_bits largest = MAXIMUM(magnitudes[0], magnitudes[1]);
     scanning->unlike[lane] += a != e;
-    if (ELEMENT_IS_FLOAT)
-        scanning->largest[lane] = MAXIMUM(scanning->largest[lane], largest);
+    scanning->largest[lane] = MAXIMUM(scanning->largest[lane], largest);
 }
 
 // Counts the pairs whose bits differ.
@@ -93,7 +96,7 @@ static void sift(struct block block, bool bitwise, element *restrict actual, ele
         bool is_finite = element_is_finite(a) & element_is_finite(e);
         actual_nans += element_is_nan(a);
         expected_nans += element_is_nan(e);
-        hard += !is_finite & (a != e) & !(element_is_nan(a) & element_is_nan(e) ? nans_match : 0);
+        hard += !is_finite & (a != e) & !((element_is_nan(a) & element_is_nan(e)) ? nans_match : 0);
         actual[i] = is_finite ? a : 0;
         expected[i] = is_finite ? e : 0;
     }
@@ -120,15 +123,14 @@ static struct steps count_steps(struct block block, uint64_t wide_limit)
         unsigned_bits magnitude = magnitude_of(block.expected[i]) | (apart ? 0 : (unsigned_bits)-1);
         most = MAXIMUM(most, apart);
         over_limit += apart > limit;
-        if (!ELEMENT_IS_FLOAT)
-            least = MINIMUM(least, magnitude);
+        least = MINIMUM(least, magnitude);
     }
-    return (struct steps){most, least, over_limit};
+    return (struct steps){most, ELEMENT_IS_FLOAT ? 0 : least, over_limit};
 }
 
 // Such an element times 29 bits of the bar is exact, so errors that only tie with a round bar fail the
 // screen.
-#define HAS_EXACT_PRODUCTS (ELEMENT_BITS <= 16 || DTYPE == DTYPE_F32)
+#define HAS_EXACT_PRODUCTS (ELEMENT_BITS <= 16 || (ELEMENT_IS_FLOAT && ELEMENT_BITS == 32))
 
 PORTABLE double screen_for(double bar)
 {
@@ -162,8 +164,8 @@ PORTABLE void measure_step(void *lanes, size_t lane, size_t i)
     element a = m->block.actual[i];
     element e = m->block.expected[i];
     double distance = distance_of(a, e);
-    bool mismatches = DTYPE == DTYPE_F64 ? !is_within_tolerance(distance, size_of(e), m->atol, m->rtol)
-                                         : distance > tolerance_at(size_of(e), m->atol, m->rtol);
+    bool mismatches = MAY_OVERFLOW ? !is_within_tolerance(distance, size_of(e), m->atol, m->rtol)
+                                   : distance > tolerance_at(size_of(e), m->atol, m->rtol);
     if (m->duties & OWN_ULPS)
         mismatches &= steps_apart(a, e) >= m->bound;
     if (m->duties & (NARROW_ULPS | FRACTIONS_ULPS)) {

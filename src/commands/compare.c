@@ -43,7 +43,7 @@ static struct value worst_value(const struct outcome *outcome, enum metric metri
                                 struct worst_record *record)
 {
     record->fields[0] = (struct field){"error", outcome_error(outcome, metric)};
-    if (record->fields[0].value.kind == VALUE_ABSENT)
+    if (!outcome->findings || record->fields[0].value.kind == VALUE_ABSENT)
         return absent;
     pair_record(outcome, &outcome->findings->worst[metric], record->fields + 1, record->index);
     return record_value(record->fields, COUNT_OF(record->fields));

@@ -8,13 +8,13 @@ static const struct type {
     int bits, digits, lowest;
     long double least, most;
 } types[DTYPE_COUNT] = {
-    [DTYPE_BOOL] = {8, .most = 1},          [DTYPE_I8] = {8, .least = INT8_MIN, INT8_MAX},
-    [DTYPE_U8] = {8, .most = UINT8_MAX},    [DTYPE_I16] = {16, .least = INT16_MIN, INT16_MAX},
-    [DTYPE_U16] = {16, .most = UINT16_MAX}, [DTYPE_I32] = {32, .least = INT32_MIN, INT32_MAX},
-    [DTYPE_U32] = {32, .most = UINT32_MAX}, [DTYPE_I64] = {64, .least = INT64_MIN, INT64_MAX},
-    [DTYPE_U64] = {64, .most = UINT64_MAX}, [DTYPE_F16] = {16, 10, -14},
-    [DTYPE_BF16] = {16, 7, -126},           [DTYPE_F32] = {32, 23, -126},
-    [DTYPE_F64] = {64, 52, -1022},
+    [DTYPE_BOOL] = {8, .most = 1},           [DTYPE_I8] = {8, .least = INT8_MIN, INT8_MAX},
+    [DTYPE_U8] = {8, .most = UINT8_MAX},     [DTYPE_I16] = {16, .least = INT16_MIN, INT16_MAX},
+    [DTYPE_U16] = {16, .most = UINT16_MAX},  [DTYPE_I32] = {32, .least = INT32_MIN, INT32_MAX},
+    [DTYPE_U32] = {32, .most = UINT32_MAX},  [DTYPE_I64] = {64, .least = INT64_MIN, INT64_MAX},
+    [DTYPE_U64] = {64, .most = UINT64_MAX},  [DTYPE_F16] = {16, 10, .lowest = -14},
+    [DTYPE_BF16] = {16, 7, .lowest = -126},  [DTYPE_F32] = {32, 23, .lowest = -126},
+    [DTYPE_F64] = {64, 52, .lowest = -1022},
 };
 
 static int exponent_in_type(long double value, enum dtype dtype)

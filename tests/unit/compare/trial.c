@@ -116,7 +116,7 @@ static struct stored store(const struct sample *sample, enum side side, bool is_
     const enum dtype *dtypes = sample->dtypes[side];
     size_t size = is_table ? 8 : dtype_size(*dtypes);
     struct stored stored = {{{2, {sample->rows, sample->columns}}, *dtypes, .fortran_order = fortran_order},
-                            calloc(sample->rows * sample->columns, size),
+                            calloc(sample->rows * sample->columns + 1, size),
                             sample->rows * sample->columns * size};
     cr_assert(stored.bytes);
     for (size_t row = 0, place = 0; row < sample->rows; row++)
