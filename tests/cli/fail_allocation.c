@@ -1,5 +1,6 @@
 // For LD_PRELOAD: fails the allocation whose number, from 1, is in FAIL_ALLOCATION. With 0 there, none fails,
 // and their count is the last line on standard error.
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -14,10 +15,23 @@ void *__libc_memalign(size_t alignment, size_t size);
 static atomic_long allocations;
 static long doomed = -1;
 
-__attribute__((constructor)) static void start_counting(void)
+typedef int main_function(int count, char **arguments, char **environment);
+static main_function *real_main;
+
+static int counted_main(int count, char **arguments, char **environment)
 {
     const char *number = getenv("FAIL_ALLOCATION");
     doomed = number ? strtol(number, NULL, 10) : -1;
+    return real_main(count, arguments, environment);
+}
+
+// Counting starts with main(), since the CUDA runtime's constructors do not survive a failure.
+int __libc_start_main(main_function *main, int count, char **arguments, void *init, void *fini,
+                      void *loader_fini, void *stack_end)
+{
+    __typeof__(__libc_start_main) *start = dlsym(RTLD_NEXT, "__libc_start_main");
+    real_main = main;
+    return start(counted_main, count, arguments, init, fini, loader_fini, stack_end);
 }
 
 __attribute__((destructor)) static void print_count(void)

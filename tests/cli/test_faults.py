@@ -162,7 +162,8 @@ def failing_allocator(tmp_path_factory):
     if b"__asan_init" in program or b"__tsan_init" in program:
         pytest.skip("a sanitizer has its own allocator")
     library = tmp_path_factory.mktemp("allocator") / "fail_allocation.so"
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, HERE / "fail_allocation.c"], check=True)
+    source = HERE / "fail_allocation.c"
+    subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library, source, "-ldl"], check=True)
     return str(library)
 
 

@@ -64,12 +64,12 @@ def test_json_is_exact_text(arrstat):
 
 
 def test_names_of_any_bytes_and_length(arrstat):
-    name = b'q"\\\t\x1b[2J\xc2\x9b\xff\xed\xa0\x80\xe6\xb8\xa9' + b"x" * 5000
+    name = b'q"\\\t\x1b[2J\xc2\x9b\xff\xed\xa0\x80\xe6\xb8\xa9' + b"x" * 100_000
     arrstat.write("a.csv", b'"' + name.replace(b'"', b'""') + b'",b\n1.5,2\n')
     in_json = arrstat.result("colsum", "a.csv")["columns"][0]["name"]
     assert in_json.replace("\ufffd", "") == name.decode(errors="ignore") and "\ufffd" in in_json
     in_text = arrstat.text("colsum", "a.csv", "-p", "name").splitlines()[0]
-    assert in_text == r'q"\\t\x1b[2J\xc2\x9b\xff\xed\xa0\x80温' + "x" * 5000
+    assert in_text == r'q"\\t\x1b[2J\xc2\x9b\xff\xed\xa0\x80温' + "x" * 100_000
 
 
 @pytest.mark.parametrize("dtype", ["float64", "int64"])
