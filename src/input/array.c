@@ -88,6 +88,29 @@ void array_close(struct array *array)
     *array = (struct array){0};
 }
 
+static bool visit_tiles(struct array *array, struct workspace *workspace, tile_visitor visit, void *context,
+                        struct error *error)
+{
+    for (uint64_t index = 0;; index++) {
+        struct chunk chunk = {.index = index};
+        struct tile tile;
+        TRY(array->decoder->frame(array, workspace, &chunk, error));
+        if (!chunk.size)
+            return true;
+        TRY(array->decoder->decode(array, workspace, &chunk, &tile, error));
+        TRY(!visit || visit(context, &tile, error));
+    }
+}
+
+bool array_read_in_order(struct array *array, tile_visitor visit, void *context, struct error *error)
+{
+    struct tiling tiling = {.chunk_bytes = MIB, .threads = 1, .wants_whole_rows = true};
+    struct workspace workspace = {0};
+    bool read = array_start(array, &tiling, error) && visit_tiles(array, &workspace, visit, context, error);
+    workspace_free(&workspace);
+    return read && array_finish(array, error);
+}
+
 bool tile_widen(struct tile *tile, struct buffer *into, struct buffer *residues_into, struct error *error)
 {
     if (tile->dtype == DTYPE_F64)

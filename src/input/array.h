@@ -109,6 +109,10 @@ bool array_start(struct array *array, const struct tiling *tiling, struct error 
 bool array_finish(struct array *array, struct error *error);
 void array_close(struct array *array);
 
+// Starts, reads and finishes the array on this thread, in tiles of whole rows. `visit` may be NULL.
+typedef bool (*tile_visitor)(void *context, const struct tile *tile, struct error *error);
+bool array_read_in_order(struct array *array, tile_visitor visit, void *context, struct error *error);
+
 // Turns a tile of any other type into doubles, which live in the buffers.
 bool tile_widen(struct tile *tile, struct buffer *into, struct buffer *residues_into, struct error *error);
 

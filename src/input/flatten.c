@@ -9,8 +9,9 @@ struct cells {
     uint64_t count;
 };
 
-static bool append_tile(struct cells *cells, const struct tile *tile, struct error *error)
+static bool append_tile(void *context, const struct tile *tile, struct error *error)
 {
+    struct cells *cells = context;
     uint64_t total = cells->count + tile->region.lines * tile->region.width;
     TRY(buffer_reserve(&cells->values, total, sizeof(double), error));
     TRY(buffer_reserve(&cells->residues, total, sizeof(int16_t), error));
@@ -21,22 +22,6 @@ static bool append_tile(struct cells *cells, const struct tile *tile, struct err
             ((int16_t *)cells->residues.data)[cells->count++] = number.residue;
         }
     return true;
-}
-
-static bool read_cells(struct array *array, struct workspace *workspace, struct cells *cells,
-                       struct error *error)
-{
-    TRY(array_start(array, &(struct tiling){.chunk_bytes = MIB, .threads = 1, .wants_whole_rows = true},
-                    error));
-    for (uint64_t index = 0;; index++) {
-        struct chunk chunk = {.index = index};
-        struct tile tile;
-        TRY(array->decoder->frame(array, workspace, &chunk, error));
-        if (!chunk.size)
-            return array_finish(array, error);
-        TRY(array->decoder->decode(array, workspace, &chunk, &tile, error) &&
-            append_tile(cells, &tile, error));
-    }
 }
 
 // Turns the values into int64 if the columns are integers; a cell that no one type holds exactly is an error.
@@ -68,12 +53,10 @@ bool flatten_table(struct array *array, struct error *error)
     for (uint64_t i = 0; i < array->schema.shape.sizes[1]; i++)
         if (array->schema.columns[i].is_text)
             return fail(error, "a table with text columns cannot be reshaped; leave out --shape");
-    struct workspace workspace = {0};
     struct cells cells = {0};
     struct dense_layout layout = {0};
-    bool is_read =
-        read_cells(array, &workspace, &cells, error) && choose_type(&array->schema, &cells, &layout, error);
-    workspace_free(&workspace);
+    bool is_read = array_read_in_order(array, append_tile, &cells, error) &&
+                   choose_type(&array->schema, &cells, &layout, error);
     buffer_free(&cells.residues);
     if (!is_read) {
         buffer_free(&cells.values);

@@ -37,28 +37,13 @@ static bool survey_later_part(void *context, uint64_t index, unsigned worker, st
     return survey_part(context, index + 1, worker, error);
 }
 
-static bool read_through(struct array *array, struct workspace *workspace, struct error *error)
-{
-    TRY(array_start(array, &(struct tiling){.chunk_bytes = MIB, .threads = 1}, error));
-    for (uint64_t index = 0;; index++) {
-        struct chunk chunk = {.index = index};
-        struct tile tile;
-        TRY(array->decoder->frame(array, workspace, &chunk, error));
-        if (!chunk.size)
-            return array_finish(array, error);
-        TRY(array->decoder->decode(array, workspace, &chunk, &tile, error));
-    }
-}
-
 // The length of a row must be known from the start, so a first part that does not declare it is read twice.
 static bool count_first_part(struct joined *joined, struct error *error)
 {
     if (input_file_size(joined->files.names[0]) == UNKNOWN_SIZE)
         return fail(error, "--stack must read this first input twice to count its rows; name a file first");
     struct array *first = &joined->parts[0].open->array;
-    struct workspace workspace = {0};
-    bool counted = read_through(first, &workspace, error);
-    workspace_free(&workspace);
+    bool counted = array_read_in_order(first, NULL, NULL, error);
     joined->model.shape.sizes[0] = first->schema.shape.sizes[0];
     part_close(&joined->parts[0]);
     return counted && part_open(joined, 0, error);

@@ -21,7 +21,8 @@ static void plan_tiles(const struct array *array, struct joined *joined)
     size_t elements = larger(bytes / dtype_size(array->schema.dtype), 1);
 
     uint64_t across = tiling->wants_whole_rows ? 1 : divide_up(width, larger(elements / least_lines, 1));
-    joined->tile_width = across > 1 ? smaller(round_up(divide_up(width, across), 64), width) : width;
+    joined->tile_width =
+        across > 1 ? larger(smaller(round_up(divide_up(width, across), 64), width), 1) : width;
     joined->tile_lines = across > 1 ? least_lines : larger(elements / width, 1);
     // A band of whole rows keeps open the parts at its edges and one between; any other, all of them.
     joined->open_bands = across > 1 ? 2 : larger(joined->files.most_open / 3, 1);
