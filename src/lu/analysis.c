@@ -41,6 +41,15 @@ static bool factor(struct lu *lu, struct error *error)
     return succeeded;
 }
 
+// Whether a pivot is zero, or so far under the largest entry that scaling makes it zero.
+static bool has_vanishing_pivot(const double *diagonal, size_t n, double scale)
+{
+    for (size_t i = 0; i < n; i++)
+        if (scale * diagonal[i] == 0)
+            return true;
+    return false;
+}
+
 static bool inspect_factors(struct lu *lu, double largest, struct error *error)
 {
     struct survey survey;
@@ -57,8 +66,9 @@ static bool inspect_factors(struct lu *lu, double largest, struct error *error)
         lu->order[i] = row;
     }
     lu->rcond = 0;
-    return !lu->determinant.sign || estimate_rcond(lu->backend, lu->state, lu->n, lu->summary.scale,
-                                                   lu->summary.norm, &lu->rcond, error);
+    return has_vanishing_pivot(lu->vector, lu->n, lu->summary.scale) ||
+           estimate_rcond(lu->backend, lu->state, lu->n, lu->summary.scale, lu->summary.norm, &lu->rcond,
+                          error);
 }
 
 static size_t rows_permuted_together(const struct lu *lu)

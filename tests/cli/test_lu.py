@@ -131,8 +131,9 @@ def test_singular(arrstat):
 def test_ill_conditioned(arrstat):
     hilbert = 1 / (np.arange(14) + np.arange(14)[:, None] + 1)
     assert arrstat.result("lu", arrstat.write("a.npy", hilbert), status=1)["status"] == "ill-conditioned"
-    got = arrstat.result("lu", arrstat.write("a.npy", np.diag([1e300, 1e-300])), status=1)
-    assert (got["status"], got["rcond"]) == ("ill-conditioned", 0.0)
+    for diagonal, rcond in (([1e300, 1e-300], 0.0), ([1, 1e-320, 1], 0.0), ([2.0**500, 2.0**-500], 2.0**-1000)):
+        got = arrstat.result("lu", arrstat.write("a.npy", np.diag(diagonal)), status=1)
+        assert (got["status"], got["rcond"]) == ("ill-conditioned", rcond)
 
 
 def test_growth_brings_a_check_even_through_a_pipe(arrstat):
