@@ -26,7 +26,7 @@ static bool is_mapped(const struct array *array)
     return !array->source || source_mapped(array->source); // joined files have no source of their own
 }
 
-static struct estimate estimate_stream(struct array *const arrays[2], unsigned threads)
+struct estimate estimate_stream(struct array *const arrays[2], unsigned threads)
 {
     struct estimate estimate = {0, 0};
     for (int side = 0; side < 2 && arrays[side]; side++) {

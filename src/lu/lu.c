@@ -60,9 +60,8 @@ static bool fall_back(struct lu *lu, const char *reason, struct error *error)
     return take_backend(lu, &cpu_backend, error);
 }
 
-static bool choose_backend(struct lu *lu, struct error *error)
+static bool choose_backend(struct lu *lu, struct array *array, struct error *error)
 {
-    const struct array *array = lu->array;
     bool use_gpu;
     if (array->source)
         source_read_ahead(array->source); // while CUDA starts
@@ -114,7 +113,7 @@ bool lu_run(struct lu *lu, struct array *array, struct lu_request request, const
     uint64_t rows;
     TRY(measure_matrix(array, &rows, &lu->n, error) && check_square(array, error));
     TRY(!request.sides || read_sides(request.sides, lu->n, array->options, engine, &lu->sides, error));
-    TRY(choose_backend(lu, error) && reserve_vectors(lu, error));
+    TRY(choose_backend(lu, array, error) && reserve_vectors(lu, error));
     bool can_start_again = can_be_read_again(array) && (!request.sides || lu->sides.can_be_read_again);
     if (engine->device == DEVICE_AUTO && lu->backend != &cpu_backend && !can_start_again)
         return analyse_stream(lu, array, error);
