@@ -64,16 +64,12 @@ def beside_cusolver(bench):
         bench.row(f"factorisation, n = {row['n']}, on the card", row["arrstat"], {"cuSOLVER": row["cusolver"]})
 
 
-def whole_process(bench, n, peer_runs):
-    got = bench.result("lu", "a.npy", "--check")
-    assert got["residual"] < 1e-11
-    modules = [name for name in PEER_CODE if (name != "cupy" or bench.has_gpu()) and bench.has_module(name)]
-    peers = {name: bench.time(bench.python(PEER_CODE[name]), runs=peer_runs) for name in modules}
+def whole_process(bench, n, modules, peer_runs):
+    assert bench.result("lu", "a.npy", "--check")["residual"] < 1e-11
+    peers = {
+        name: bench.time(bench.python(PEER_CODE[name]), runs=peer_runs) for name in modules if bench.has_module(name)
+    }
     bench.row(f"lu, n = {n}", bench.time(bench.arrstat("lu", "a.npy")), peers)
-    for device in ("cpu", "gpu") if bench.has_gpu() else ():
-        bench.row(
-            f"lu, n = {n}, --device {device}", bench.time(bench.arrstat("lu", "a.npy", "--device", device), runs=3)
-        )
 
 
 def solving(bench, matrix):
@@ -104,10 +100,12 @@ def run(bench):
     n = order(bench, 5000)
     matrix = write_matrix(bench, n)
     beside_openblas(bench, n, 3)
-    whole_process(bench, n, 3)
+    whole_process(bench, n, ["numpy", "scipy", *["cupy"] * bench.has_gpu()], 3)
+    if bench.has_gpu():
+        bench.row(f"lu, n = {n}, --device gpu", bench.time(bench.arrstat("lu", "a.npy", "--device", "gpu"), runs=3))
     solving(bench, matrix)
     neighbours(bench, n)
     if bench.has_gpu():
         n = order(bench, 16384)
         write_matrix(bench, n)
-        whole_process(bench, n, 1)
+        whole_process(bench, n, ["scipy", "cupy"], 1)  # NumPy is slower than either, and would take long
