@@ -71,7 +71,7 @@ PORTABLE enum cell_kind cell_kind_of(enum decimal_kind kind, struct number numbe
     if (kind == DECIMAL_INTEGER)
         return number.residue ? CELL_WIDE : CELL_INTEGER;
     if (kind == DECIMAL_FLOAT)
-        return number.value == number.value ? CELL_FLOAT : CELL_MISSING;
+        return isnan(number.value) ? CELL_MISSING : CELL_FLOAT;
     return CELL_HARD;
 }
 

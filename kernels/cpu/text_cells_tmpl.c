@@ -129,14 +129,16 @@ PORTABLE unsigned parse_cell(const char *text, struct span cell, char point, str
 static unsigned parse(const char *text, struct cells cells, size_t count, char point, double *values,
                       int16_t *residues, uint8_t *kinds)
 {
+    bool has_short = true; // so far, in every block
     for (size_t first = 0; first < count; first += 64) {
         size_t size = smaller(64, count - first);
         uint64_t left = UINT64_MAX >> (64 - size);
-        for (size_t i = 0; i + GROUP <= size; i += GROUP) {
+        for (size_t i = 0; has_short && i + GROUP <= size; i += GROUP) {
             size_t at = first + i;
             left ^= (uint64_t)parse_short_group(text, cells_from(cells, at), point, values + at, kinds + at)
                     << i;
         }
+        has_short = left != UINT64_MAX;
         if (left)
             left ^= parse_long_groups(text, cells_from(cells, first), size, left, point, values + first,
                                       kinds + first);

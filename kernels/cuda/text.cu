@@ -52,7 +52,7 @@ __device__ uint32_t sum_before(uint32_t value, uint32_t *total)
 {
     __shared__ uint32_t warp_sums[THREADS / WARP];
     uint32_t sum = value;
-    for (int step = 1; step < WARP; step *= 2) {
+    for (unsigned step = 1; step < WARP; step *= 2) {
         uint32_t below = __shfl_up_sync(ALL_LANES, sum, step);
         sum += threadIdx.x % WARP >= step ? below : 0;
     }
@@ -61,7 +61,7 @@ __device__ uint32_t sum_before(uint32_t value, uint32_t *total)
         warp_sums[threadIdx.x / WARP] = sum;
     __syncthreads();
     *total = 0;
-    for (int warp = 0; warp < THREADS / WARP; warp++) {
+    for (unsigned warp = 0; warp < THREADS / WARP; warp++) {
         sum += warp < threadIdx.x / WARP ? warp_sums[warp] : 0;
         *total += warp_sums[warp];
     }

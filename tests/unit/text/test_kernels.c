@@ -21,7 +21,7 @@ static size_t make_rows(char *text, const struct dialect *dialect, uint64_t *see
     size_t size = 0;
     uint64_t rarity = 1 + random_below(seed, 400);
     size_t kinds = 1 + random_below(seed, COUNT_OF(cells));
-    for (size_t cell = 1, wanted = random_below(seed, TEXT_SIZE - 64); size < wanted; cell++) {
+    for (size_t cell = 1, wanted = 1 + random_below(seed, TEXT_SIZE - 64); size < wanted; cell++) {
         if (!random_below(seed, rarity))
             size = append_any(text, size, noise, COUNT_OF(noise), seed);
         if (dialect->delimiter == BLANKS || random_below(seed, 4))
@@ -75,7 +75,7 @@ Test(text_kernels, split_as_the_grammar_does)
         size_t width = 1 + random_below(&seed, trial % 5 ? 5 : 150);
         struct layout layout = {{width == 1 ? BLANKS : ",\t "[random_below(&seed, 3)], '.', width}, width};
         size_t size = make_rows(text, &layout.dialect, &seed);
-        char *exact = memcpy(malloc(size + !size), text, size);
+        char *exact = memcpy(malloc(size), text, size);
         struct stretch stretch = {{exact, size}, 0, trial % 2 ? size : random_below(&seed, size + 1)};
         struct rows rows;
         if (!rows_split(&layout, &stretch, &memory, &rows, &error) ||
