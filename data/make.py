@@ -19,7 +19,7 @@ day,station,rain_mm,low_c,high_c,sun_minutes
 """
 
 
-def make_frames():
+def make_frames() -> None:
     """A sensor's dark frames: a bowed offset for each column, one hot column, and noise."""
     offsets = 1000 + (np.arange(128) - 64) ** 2 // 40
     offsets[97] += 120
@@ -27,7 +27,7 @@ def make_frames():
         np.save(HERE / f"frame{number}.npy", (offsets + rng.randint(-8, 9, (16, 128))).astype("uint16"))
 
 
-def make_scans():
+def make_scans() -> None:
     """A depth scan with points that gave no reading, and the same scan moved."""
     scan = (rng.randint(-512, 512, (200, 3)) / 256 + (0, 0, 4)).astype("float32")
     moved = scan + np.float32((0.5, 0, -0.25))
@@ -37,7 +37,7 @@ def make_scans():
     np.save(HERE / "moved.npy", moved)
 
 
-def make_pair():
+def make_pair() -> None:
     """A stored result, and a new one that is off by a last place in three elements."""
     expected = (rng.randint(1, 4096, (16, 32)) / 64).astype("float32")
     actual = expected.copy()

@@ -12,8 +12,8 @@ typedef bool option_setter(const struct option_row *row, const char *text, struc
 
 struct option_row {
     const char *name;
-    int letter; // or 0
-    enum option_group group;
+    int letter;           // or 0
+    unsigned group;       // one enum option_group
     const char *argument; // its placeholder, or its choices between bars; NULL if it takes none
     option_setter *set;   // NULL if being given is all there is to it
     size_t offset;        // in struct options, for the setters that serve many rows

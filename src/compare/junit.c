@@ -48,8 +48,8 @@ static void write_as_xml(const char *text, FILE *out)
 static void write_name(const char *name, FILE *out)
 {
     for (struct span rest = span_of(name); rest.size;) {
-        char escaped[ESCAPED_CHARS + 1];
-        escaped[escape_next(&rest, escaped)] = '\0';
+        char escaped[ESCAPED_CHARS + 1] = {0};
+        escape_next(&rest, escaped);
         write_as_xml(escaped, out);
     }
 }

@@ -10,9 +10,10 @@ static bool is_unsigned(enum dtype dtype)
 }
 
 // The type that the joined array is said to have. Tiles keep their own, so no value is rounded to it.
-static enum dtype common_dtype(enum dtype a, enum dtype b)
+static enum dtype common_dtype(enum dtype low, enum dtype high)
 {
-    enum dtype low = a < b ? a : b, high = a < b ? b : a;
+    if (low > high)
+        return common_dtype(high, low);
     if (low == high || low == DTYPE_BOOL)
         return high;
     if (dtype_is_float(high))

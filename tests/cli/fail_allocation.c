@@ -16,6 +16,7 @@ static atomic_long allocations;
 static long doomed = -1;
 
 typedef int main_function(int count, char **arguments, char **environment);
+typedef int start_function(main_function *, int, char **, void *, void *, void *, void *);
 static main_function *real_main;
 
 static int counted_main(int count, char **arguments, char **environment)
@@ -29,7 +30,7 @@ static int counted_main(int count, char **arguments, char **environment)
 int __libc_start_main(main_function *main, int count, char **arguments, void *init, void *fini,
                       void *loader_fini, void *stack_end)
 {
-    __typeof__(__libc_start_main) *start = dlsym(RTLD_NEXT, "__libc_start_main");
+    start_function *start = dlsym(RTLD_NEXT, "__libc_start_main");
     real_main = main;
     return start(counted_main, count, arguments, init, fini, loader_fini, stack_end);
 }
@@ -53,14 +54,14 @@ void *malloc(size_t size)
     return fails() ? NULL : __libc_malloc(size);
 }
 
-void *calloc(size_t count, size_t size)
+void *calloc(size_t nmemb, size_t size)
 {
-    return fails() ? NULL : __libc_calloc(count, size);
+    return fails() ? NULL : __libc_calloc(nmemb, size);
 }
 
-void *realloc(void *block, size_t size)
+void *realloc(void *ptr, size_t size)
 {
-    return fails() ? NULL : __libc_realloc(block, size);
+    return fails() ? NULL : __libc_realloc(ptr, size);
 }
 
 void *aligned_alloc(size_t alignment, size_t size)
@@ -68,8 +69,8 @@ void *aligned_alloc(size_t alignment, size_t size)
     return fails() ? NULL : __libc_memalign(alignment, size);
 }
 
-int posix_memalign(void **block, size_t alignment, size_t size)
+int posix_memalign(void **memptr, size_t alignment, size_t size)
 {
-    *block = aligned_alloc(alignment, size);
-    return *block ? 0 : ENOMEM;
+    *memptr = aligned_alloc(alignment, size);
+    return *memptr ? 0 : ENOMEM;
 }
