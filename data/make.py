@@ -30,7 +30,7 @@ def make_frames() -> None:
 def make_scans() -> None:
     """A depth scan with points that gave no reading, and the same scan moved."""
     scan = (rng.randint(-512, 512, (200, 3)) / 256 + (0, 0, 4)).astype("float32")
-    moved = scan + np.float32((0.5, 0, -0.25))
+    moved = scan + np.array([0.5, 0, -0.25], "float32")
     scan[::25] = 0
     moved[10::50] = 0
     np.save(HERE / "scan.npy", scan)
