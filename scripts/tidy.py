@@ -45,10 +45,11 @@ def main() -> int:
     tracked = subprocess.check_output(["git", "ls-files", "*.c", "*.cpp", "*.cu"], cwd=ROOT, text=True).split()
     builds = host_builds(build)
     nvcc = shutil.which("nvcc")
+    gcc_headers = subprocess.check_output(["gcc", "-print-file-name=include"], text=True).strip()
     jobs: list[list[str]] = []
     for path in (ROOT / name for name in sys.argv[2:] or tracked):
         # A file that only Clang builds, such as the fuzzer's, takes the flags of the program's main file.
-        fallback = builds[ROOT / "src/main.c"][:1] if nvcc else []
+        fallback = [[*builds[ROOT / "src/main.c"][0], f"-idirafter{gcc_headers}"]] if nvcc else []
         variants = [cuda_flags(nvcc)] if nvcc and path.suffix == ".cu" else builds.get(path, fallback)
         if not variants:
             print(f"skipped {path}: not in this build")

@@ -43,13 +43,13 @@ struct split_double {
 PORTABLE struct split_double split_double(double value)
 {
     uint64_t bits = double_bits(value);
-    int exponent = (int)(bits >> 52 & 0x7ff);
+    unsigned exponent = bits >> 52 & 0x7ff;
     uint64_t significand = (bits & 0xfffffffffffff) | (exponent ? (uint64_t)1 << 52 : 0);
-    int place = exponent ? exponent - 1 : 0;
-    int shift = place % DIGIT_BITS;
+    unsigned place = exponent ? exponent - 1 : 0;
+    unsigned shift = place % DIGIT_BITS;
     uint64_t upper = significand >> (DIGIT_BITS - shift);
     int64_t sign = bits >> 63 ? -1 : 1;
-    struct split_double split = {place / DIGIT_BITS,
+    struct split_double split = {(int)(place / DIGIT_BITS),
                                  {sign * (uint32_t)(significand << shift), sign * (uint32_t)upper,
                                   sign * (int64_t)(upper >> DIGIT_BITS)}};
     return split;

@@ -2,12 +2,12 @@
 
 #include <stdlib.h>
 
-// Makes room for the digits from `first` up to `end`.
-static bool reach(struct long_sum **sum, int first, int end)
+// The analyser cannot follow the bounds of a sum's digits from one call to the next.
+// NOLINTBEGIN(clang-analyzer-security.ArrayBound)
+
+static bool grow(struct long_sum **sum, int first, int end)
 {
     struct long_sum *old = *sum;
-    if (old && first >= old->first && end <= old->first + old->count)
-        return true;
     if (old && old->count) {
         first = first < old->first ? first : old->first;
         end = end > old->first + old->count ? end : old->first + old->count;
@@ -27,6 +27,13 @@ static bool reach(struct long_sum **sum, int first, int end)
     return true;
 }
 
+// Makes room for the digits from `first` up to `end`, and returns the first of them; NULL if memory runs out.
+PORTABLE int64_t *reach(struct long_sum **sum, int first, int end)
+{
+    bool has_room = *sum && first >= (*sum)->first && end <= (*sum)->first + (*sum)->count;
+    return has_room || grow(sum, first, end) ? (*sum)->digits + (first - (*sum)->first) : NULL;
+}
+
 // Leaves the digit within 31 bits and a sign, so that a negative sum is as short as a positive one.
 static int64_t take_carry(int64_t *digit)
 {
@@ -36,10 +43,8 @@ static int64_t take_carry(int64_t *digit)
     return carry;
 }
 
-static bool count_addition(struct long_sum **sum)
+static bool carry_digits(struct long_sum **sum)
 {
-    if (++(*sum)->additions < ADDITIONS_BEFORE_CARRY)
-        return true;
     (*sum)->additions = 0;
     int64_t carry = 0;
     for (int i = 0; i < (*sum)->count; i++) {
@@ -47,11 +52,15 @@ static bool count_addition(struct long_sum **sum)
         carry = take_carry(&(*sum)->digits[i]);
     }
     int top = (*sum)->first + (*sum)->count;
-    if (carry && !reach(sum, top, top + 1))
-        return false;
-    if (carry)
-        (*sum)->digits[top - (*sum)->first] = carry;
-    return true;
+    int64_t *above = carry ? reach(sum, top, top + 1) : NULL;
+    if (above)
+        *above = carry;
+    return above || !carry;
+}
+
+PORTABLE bool count_addition(struct long_sum **sum)
+{
+    return ++(*sum)->additions < ADDITIONS_BEFORE_CARRY || carry_digits(sum);
 }
 
 static bool add_infinities(struct long_sum **sum, bool plus, bool minus)
@@ -70,10 +79,11 @@ bool long_sum_add(struct long_sum **sum, double value)
     if (value == 0)
         return true;
     struct split_double split = split_double(value);
-    if (!reach(sum, split.first, split.first + 3))
+    int64_t *into = reach(sum, split.first, split.first + 3);
+    if (!into)
         return false;
     for (int i = 0; i < 3; i++)
-        (*sum)->digits[split.first - (*sum)->first + i] += split.digits[i];
+        into[i] += split.digits[i];
     return count_addition(sum);
 }
 
@@ -84,9 +94,9 @@ bool long_sum_add_digits(struct long_sum **sum, int first, int count, const int6
         int64_t carry = take_carry(&digit);
         if (!digits[i])
             continue;
-        if (!reach(sum, first + i, first + i + 1 + (carry != 0)))
+        int64_t *into = reach(sum, first + i, first + i + 1 + (carry != 0));
+        if (!into)
             return false;
-        int64_t *into = &(*sum)->digits[first + i - (*sum)->first];
         into[0] += digit;
         if (carry)
             into[1] += carry;
@@ -225,3 +235,5 @@ int exact_sum_digits(struct exact_sum sum, int *first, int64_t digits[LONG_SUM_D
     *first = count ? magnitude.first : 0;
     return count;
 }
+
+// NOLINTEND(clang-analyzer-security.ArrayBound)

@@ -14,7 +14,7 @@ PORTABLE unsigned_bits separate(const element *data, size_t point_step, size_t a
         element x = axes[0][i] = data[i * point_step];
         element y = axes[1][i] = data[i * point_step + axis_step];
         element z = axes[2][i] = data[i * point_step + 2 * axis_step];
-        bool is_finite = element_is_finite(x) & element_is_finite(y) & element_is_finite(z);
+        bool is_finite = element_is_finite(x) + element_is_finite(y) + element_is_finite(z) == POINT_AXES;
         bool is_zero = !((x | y | z) & (ELEMENT_IS_FLOAT ? (element)SIGNED_MAX : (element)-1));
         flags[i] |= (is_finite ? 0 : IS_MISSING) | (is_zero ? zero_flag : 0);
         any |= flags[i];

@@ -22,6 +22,6 @@ toolkit = fs.parent(fs.parent(run_command('realpath', nvcc.full_path(), check: t
 cuda_libraries = [toolkit / 'lib64', toolkit / 'lib']
 libraries += [
   cc.find_library('cudart_static', dirs: cuda_libraries), dependency('dl'), cc.find_library('rt'),
-  declare_dependency(compile_args: toolkit == '/usr' ? [] : ['-isystem', toolkit / 'include']),
+  declare_dependency(compile_args: toolkit == '/usr' ? [] : ['-isystem' + toolkit / 'include']),
 ]
 sources += [gpu_sources, compile_cuda.process(cuda_sources)]

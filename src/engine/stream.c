@@ -138,7 +138,7 @@ static void work(void *context, unsigned number)
 
 static bool start_arrays(struct loop *loop, struct array *const arrays[2], struct error *error)
 {
-    for (int side = 0; side < 2 && arrays[side]; side++) {
+    for (int side = 0; side <= loop->is_paired; side++) {
         struct tiling tiling = {
             .chunk_bytes = loop->plan.chunk_bytes[side],
             .threads = loop->plan.workers,
@@ -151,12 +151,13 @@ static bool start_arrays(struct loop *loop, struct array *const arrays[2], struc
         TRY(array_start(arrays[side], &tiling, error));
     }
     // What can seek can follow any lead.
-    loop->lead_side = arrays[1] && arrays[0]->seekable && !arrays[1]->seekable;
+    loop->lead_side = loop->is_paired && arrays[0]->seekable && !arrays[1]->seekable;
     struct array *lead = arrays[loop->lead_side];
     feed_init(&loop->lead, lead);
     if (loop->shard.index + 1 < loop->shard.count && lead->chunk_count != UNKNOWN_SIZE)
         loop->lead.end = first_chunk_of(loop->shard.index + 1, loop->shard.count, lead->chunk_count);
-    return !arrays[1] || partner_init(&loop->partner, arrays[1 - loop->lead_side], loop->plan.workers, error);
+    return !loop->is_paired ||
+           partner_init(&loop->partner, arrays[1 - loop->lead_side], loop->plan.workers, error);
 }
 
 static bool run_workers(struct loop *loop, struct error *error)

@@ -136,12 +136,13 @@ static bool rebuild_input(struct partials *partials, struct error *error)
 {
     struct words *input = &partials->shards->parts[PART_INPUT];
     words_get(input); // the files' identity
-    do
-        TRY(rebuild_array(input, &partials->arrays[partials->array_count++], error));
-    while (partials->array_count < 2 && words_remain(input));
+    TRY(rebuild_array(input, &partials->arrays[0], error));
+    bool is_paired = words_remain(input);
+    TRY(!is_paired || rebuild_array(input, &partials->arrays[1], error));
+    partials->array_count = is_paired ? 2 : 1;
     for (size_t i = 0; i < partials->count; i++) {
         struct words *findings = &partials->shards[i].parts[PART_FINDINGS];
-        for (int side = 0; side < partials->array_count && !input->has_failed; side++)
+        for (int side = 0; side <= is_paired && !input->has_failed; side++)
             apply_findings(findings, i + 1 == partials->count, &partials->arrays[side]);
         if (input->has_failed || findings->has_failed)
             return refuse_damaged(&partials->shards[i], error);
@@ -184,6 +185,6 @@ void partials_free(struct partials *partials)
         for (int part = 0; part < PART_COUNT; part++)
             words_free(&partials->shards[i].parts[part]);
     free(partials->shards);
-    for (int side = 0; side < partials->array_count; side++)
-        array_close(&partials->arrays[side]);
+    array_close(&partials->arrays[0]);
+    array_close(&partials->arrays[1]);
 }

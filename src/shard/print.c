@@ -38,7 +38,7 @@ bool partial_print(const struct options *options, struct printer *printer, const
     words_put(&parts[PART_OPTIONS], options->joining);
     describe_files(&parts[PART_INPUT], options->files, options->file_count);
     const struct array *arrays[] = {first, second};
-    for (int side = 0; side < 2 && arrays[side]; side++) {
+    for (int side = 0; side < (second ? 2 : 1); side++) {
         describe_array(&parts[PART_INPUT], arrays[side]);
         describe_findings(&parts[PART_FINDINGS], arrays[side]);
     }

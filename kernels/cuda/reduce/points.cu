@@ -107,7 +107,7 @@ __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS_AT_ONCE<SETS>)
             entry = lanes.axes[slot % SLOTS].entry(0, 0);
         if (slot >= SLOT_ZERO_POINTS)
             entry.high = slot == SLOT_ZERO_POINTS ? lanes.zero : lanes.missing;
-        if (slot < SLOTS || slot >= SLOT_ZERO_POINTS)
+        if (SETS > 1 || slot / POINT_AXES != 1) // else the pair's sums stay zero
             merge_team(entry, WARP, target, slot);
         if (threadIdx.x % WARP == 0)
             entries[thread_number() / WARP * POINT_SLOTS + slot] = entry;

@@ -42,7 +42,7 @@ bool cuda_reduce_down(struct card_slots *slots, const struct block *block, size_
                       struct error *error);
 
 // Into the slots of common/points.h.
-bool cuda_sum_points(struct card_slots *slots, const struct tile *tiles, int sets, bool keep_zeros,
+bool cuda_sum_points(struct card_slots *slots, const struct tile *tiles, int set_count, bool keep_zeros,
                      cudaStream_t stream, struct error *error);
 
 #ifdef __cplusplus

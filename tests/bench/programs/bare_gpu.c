@@ -10,7 +10,7 @@
 
 struct ring {
     struct mapped file;
-    struct {
+    struct ring_buffer {
         void *pinned, *card;
         cudaStream_t stream;
     } buffers[MOST_BUFFERS];
@@ -20,7 +20,7 @@ static bool copy_pieces(void *context, uint64_t index, unsigned worker, struct e
 {
     (void)worker;
     struct ring *ring = context;
-    __typeof__(ring->buffers[0]) *buffer = &ring->buffers[index];
+    struct ring_buffer *buffer = &ring->buffers[index];
     if (!buffer->stream) {
         CUDA_TRY(cudaStreamCreateWithFlags(&buffer->stream, cudaStreamNonBlocking), error);
         CUDA_TRY(cudaHostAlloc(&buffer->pinned, PIECE_BYTES, cudaHostAllocDefault), error);
