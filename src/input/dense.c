@@ -106,7 +106,8 @@ static void plan_tiles(const struct array *array, struct dense *dense)
     const struct dense_storage *storage = &dense->storage;
     bool takes_whole_lines = !array->transposed && (array->selection.positions || storage->layout.fields);
     size_t chunk_bytes = array->tiling.chunk_bytes;
-    bool is_copied = storage->widens || storage->layout.big_endian || takes_whole_lines ||
+    bool is_misaligned = (uintptr_t)dense->bytes % dtype_size(storage->layout.dtype);
+    bool is_copied = is_misaligned || storage->widens || storage->layout.big_endian || takes_whole_lines ||
                      storage->arrangement == ARRANGED_OTHERWISE;
     if (is_copied && !array->tiling.for_gpu)
         chunk_bytes = smaller(chunk_bytes, COPIED_CHUNK);

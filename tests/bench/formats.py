@@ -119,9 +119,8 @@ def hdf5_compare(bench, array, layout, **storage):
 
 def hdf5(bench):
     block = bench.rng.poisson(900, (512, 4096)).astype("float32")
-    array = repeated(bench, block, GIB)
-    hdf5_compare(bench, array, "contiguous")
-    hdf5_compare(bench, array, "chunked", chunks=True)
+    hdf5_compare(bench, repeated(bench, block, GIB), "contiguous")
+    hdf5_compare(bench, repeated(bench, block, 128 * MIB), "chunked", chunks=True)
     hdf5_compare(bench, repeated(bench, block, 64 * MIB), "gzip", compression=1, shuffle=True)
 
 

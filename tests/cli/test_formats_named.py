@@ -68,7 +68,7 @@ def test_an_array_that_is_not_read_is_named(arrstat):
 
 
 @pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
-@pytest.mark.parametrize("shape", [(7,), (70_000, 3), (3, 70_000)])
+@pytest.mark.parametrize("shape", [(7,), (150_000, 3), (3, 150_000)])
 def test_npz_checksums(arrstat, method, shape):
     array = random_array("int8", shape)
     content = bytearray(files.npz({"a.npy": files.npy(array)}, method))

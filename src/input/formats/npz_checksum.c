@@ -6,7 +6,7 @@
 
 #include "base/parallel.h"
 
-#define BLOCK_BYTES (64 * KIB)
+#define BLOCK_BYTES (128 * KIB)
 
 struct block {
     atomic_bool is_claimed;
