@@ -80,7 +80,7 @@ static bool find_format(struct input *input, struct error *error)
     TRY(format_detect(input->source, input->inner_name, input->options, &input->format, error));
 
     // --format raw takes the bytes as they are, unless the name says that they are packed.
-    if (chosen == raw_format && format_of_name(input->inner_name) != input->format)
+    if (chosen && chosen == raw_format && format_of_name(input->inner_name) != input->format)
         input->format = raw_format;
     if (chosen && chosen->unpack)
         input->format = chosen;

@@ -1,9 +1,10 @@
 // AddressSanitizer would miss a read past a mapped file's end that stays within its last page. The linker
 // sends the program's mmap and munmap here.
-#include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+void __asan_poison_memory_region(const volatile void *start, size_t size);
+void __asan_unpoison_memory_region(const volatile void *start, size_t size);
 void *__real_mmap64(void *start, size_t size, int protection, int flags, int descriptor, off_t offset);
 int __real_munmap(void *start, size_t size);
 
@@ -16,12 +17,12 @@ void *__wrap_mmap64(void *start, size_t size, int protection, int flags, int des
 {
     char *mapping = __real_mmap64(start, size, protection, flags, descriptor, offset);
     if (mapping != MAP_FAILED && descriptor >= 0)
-        ASAN_POISON_MEMORY_REGION(mapping + size, rest_of_page(size));
+        __asan_poison_memory_region(mapping + size, rest_of_page(size));
     return mapping;
 }
 
 int __wrap_munmap(void *start, size_t size)
 {
-    ASAN_UNPOISON_MEMORY_REGION((char *)start + size, rest_of_page(size));
+    __asan_unpoison_memory_region((char *)start + size, rest_of_page(size));
     return __real_munmap(start, size);
 }

@@ -97,7 +97,8 @@ static void run(const char *line, char *file, char *last, struct outcome *outcom
     words[count] = NULL;
 
     int saved = dup(STDOUT_FILENO);
-    require(!ftruncate(output, 0) && dup2(output, STDOUT_FILENO) >= 0, "cannot catch the output");
+    require(saved >= 0 && !ftruncate(output, 0) && dup2(output, STDOUT_FILENO) >= 0,
+            "cannot catch the output");
     outcome->status = arrstat_main(count, words);
     outcome->size = pread(output, outcome->text, sizeof outcome->text, 0);
     require(dup2(saved, STDOUT_FILENO) >= 0 && !close(saved), "cannot restore the output");
