@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import re
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -36,6 +37,8 @@ class Table:
     line_break: str = "\n"
     labels: tuple = ()
     picked: tuple = ()
+    share: float = 1  # of SIZE
+    on_gpu: bool = False
     peers: tuple = ("duckdb", "polars", "pyarrow")
 
     def write(self, bench, size):
@@ -61,16 +64,18 @@ class Table:
         return [f"c{i}" for i in self.picked or range(bool(self.labels), self.columns)]
 
 
-PLAIN = Table("8 columns of -1234.5678")
+PLAIN = Table("8 columns of -1234.5678", on_gpu=True)
 TABLES = [
     PLAIN,
-    Table("17-digit floats", shortest),
+    Table("17-digit floats", shortest, on_gpu=True),
     Table("exponents", exponents),
     Table("integers", integers),
     Table("blank-separated", delimiter=" "),
     Table("CRLF", line_break="\r\n"),
     Table("1 column", columns=1),
-    Table("5,000 columns", columns=5000, peers=("polars", "pyarrow")),  # DuckDB takes 20 times as long as Polars
+    Table(
+        "5,000 columns", columns=5000, share=0.25, peers=("polars", "pyarrow")
+    ),  # DuckDB takes 20 times as long as Polars
     Table("quoted text", labels=('"North, Bay"', '"the ""old"" pier"', '"South"')),
     Table("--columns, 2 of 8", picked=(1, 5)),
 ]
@@ -100,7 +105,7 @@ PEERS = {"duckdb": with_duckdb, "polars": with_polars, "pyarrow": with_pyarrow}
 def time_peers(bench, table, path):
     modules = {name: importlib.import_module(name) for name in table.peers if bench.has_module(name)}
     return {
-        name: bench.time_call(lambda name=name: PEERS[name](modules[name], table, path), runs=3) for name in modules
+        name: bench.time_call(lambda name=name: PEERS[name](modules[name], table, path), runs=2) for name in modules
     }
 
 
@@ -115,14 +120,21 @@ def time_one_thread(bench):
     bench.row("text, a pipe", bench.time(bench.piped(path, colsum)), peers, size)
 
 
+def time_gpu(bench, table, path):
+    """Leaves out starting CUDA. The first file also pays for pinning the ring."""
+    notes = bench.execute(bench.arrstat("colsum", path, path, "--device", "gpu", "--verbose")).stderr
+    times = re.findall(rb"reduced \d+ bytes in ([\d.]+) ms", notes)
+    for which, taken in zip(("first", "next"), times, strict=True):
+        bench.row(f"text, {table.name}, GPU, {which} file", float(taken) / 1000, size=os.path.getsize(path))
+
+
 def run(bench):
     for table in TABLES:
-        path = table.write(bench, SIZE * bench.scale)
+        path = table.write(bench, SIZE * bench.scale * table.share)
         size = os.path.getsize(path)
         colsum = ["colsum", path, *(["--columns", ",".join(table.summed)] if table.picked else [])]
         seconds = bench.time(bench.arrstat(*colsum, "--device", "cpu"))
         bench.row(f"text, {table.name}", seconds, time_peers(bench, table, path), size)
-        if not table.labels and bench.has_gpu():
-            seconds = bench.time_streaming(*colsum, "--device", "gpu")
-            bench.row(f"text, {table.name}, GPU once started", seconds, size=size)
+        if table.on_gpu and bench.has_gpu():
+            time_gpu(bench, table, path)
     time_one_thread(bench)

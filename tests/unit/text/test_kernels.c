@@ -1,6 +1,5 @@
 // Holds the SIMD kernels to the plain grammar and the plain parser, on text made of what confuses them.
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "../support/support.h"
 #include "input/text/rows.h"
@@ -75,13 +74,13 @@ Test(text_kernels, split_as_the_grammar_does)
         size_t width = 1 + random_below(&seed, trial % 5 ? 5 : 150);
         struct layout layout = {{width == 1 ? BLANKS : ",\t "[random_below(&seed, 3)], '.', width}, width};
         size_t size = make_rows(text, &layout.dialect, &seed);
-        char *exact = memcpy(malloc(size), text, size);
-        struct stretch stretch = {{exact, size}, 0, trial % 2 ? size : random_below(&seed, size + 1)};
+        // At the end of the array, where a sanitizer sees a read past it.
+        const char *moved = memmove(text + TEXT_SIZE - size, text, size);
+        struct stretch stretch = {{moved, size}, 0, trial % 2 ? size : random_below(&seed, size + 1)};
         struct rows rows;
         if (!rows_split(&layout, &stretch, &memory, &rows, &error) ||
             !splits_as_the_grammar(&layout, &stretch, &rows))
-            cr_assert_fail("trial %d: %.*s", trial, (int)size, text);
-        free(exact);
+            cr_assert_fail("trial %d: %.*s", trial, (int)size, moved);
     }
     buffer_free(&memory);
 }
