@@ -97,6 +97,8 @@ def run(bench):
     beside_cusolver(bench)
     write_matrix(bench, 1000)
     beside_openblas(bench, 1000, 9)
+    if bench.has_gpu() and bench.has_module("cupy"):
+        bench.execute(bench.python(PEER_CODE["cupy"]))  # its first run compiles kernels
     n = order(bench, 5000)
     matrix = write_matrix(bench, n)
     beside_openblas(bench, n, 3)
