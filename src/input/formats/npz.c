@@ -1,4 +1,5 @@
 // NumPy's .npz: a ZIP archive of .npy files. libzip reads the directory; the members are read in place.
+#include <errno.h>
 #include <stdlib.h>
 #include <zip.h>
 
@@ -51,6 +52,8 @@ static zip_int64_t serve_libzip(void *state, void *data, zip_uint64_t size, zip_
 
 static bool fail_as_damaged(zip_error_t *cause, struct error *error)
 {
+    if (errno == ENOMEM) // libzip often reports it as something else
+        return fail(error, "too little memory for the archive's directory; free some");
     return fail(error, "truncated or damaged (%s); copy or write it again", zip_error_strerror(cause));
 }
 
@@ -60,6 +63,7 @@ static bool npz_list(struct input *input, struct error *error)
     TRY(archive);
     archive->file = (struct span){source_mapped(input->source), source_remaining(input->source)};
     zip_error_init(&archive->error);
+    errno = 0;
     zip_source_t *source = zip_source_function_create(serve_libzip, archive, &archive->error);
     archive->zip = source ? zip_open_from_source(source, ZIP_RDONLY, &archive->error) : NULL;
     if (!archive->zip) {
@@ -84,6 +88,7 @@ static bool npz_list(struct input *input, struct error *error)
 
 static bool locate(struct archive *archive, const zip_stat_t *entry, struct span *bytes, struct error *error)
 {
+    errno = 0;
     zip_file_t *file = zip_fopen_index(archive->zip, entry->index, ZIP_FL_COMPRESSED);
     if (!file)
         return fail_as_damaged(zip_get_error(archive->zip), error);

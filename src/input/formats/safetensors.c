@@ -1,5 +1,6 @@
 // safetensors: the size of a JSON header, the header, then the tensors with no gap between them.
 #include <cjson/cJSON.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -64,8 +65,12 @@ static bool parse_header(struct input *input, struct error *error)
         return fail(error, "truncated, or not safetensors: its header does not fit; copy or write it again");
     char *text = copy_text(file.data + SIZE_BYTES, size, error);
     TRY(text);
+    errno = 0;
     input->state = cJSON_ParseWithOpts(text, NULL, true);
+    bool lacked_memory = !input->state && errno == ENOMEM;
     free(text);
+    if (lacked_memory)
+        return fail(error, "too little memory for its header; free some");
     if (!cJSON_IsObject(input->state))
         return fail(error, "the safetensors header is not a JSON object; write the file again");
     return source_skip(input->source, SIZE_BYTES + size, &size, error);
