@@ -15,35 +15,30 @@ __device__ inline double without_negative_zero(double value)
 struct divisor {
     double value, reciprocal;
 
-    __device__ static divisor of(double value)
-    {
-        return {value, __drcp_rn(value)};
-    }
-
     __device__ static bool is_moderate(double number)
     {
         constexpr unsigned LOWEST = (1023 - 450) << 20, HIGHEST = (1023 + 450) << 20;
         return (__double2hiint(number) & 0x7fffffff) - LOWEST < HIGHEST - LOWEST;
     }
 
-    // Correctly rounded. The first correction makes a quotient faithful, and by Markstein's theorem the
-    // second then rounds it as a division would, if nothing leaves the normal range.
-    template <int COUNT>
-    __device__ void divide(const double (&dividends)[COUNT], double (&quotients)[COUNT]) const
+    __device__ static divisor of(double value)
     {
-        bool moderate = is_moderate(value);
-#pragma unroll
-        for (int i = 0; i < COUNT; i++) {
-            double quotient = dividends[i] * reciprocal;
-            quotient = fma(fma(-value, quotient, dividends[i]), reciprocal, quotient);
-            quotients[i] = fma(fma(-value, quotient, dividends[i]), reciprocal, quotient);
-            moderate &= is_moderate(dividends[i]) | (dividends[i] == 0);
-        }
-        if (__builtin_expect(!moderate, false)) {
-#pragma unroll
-            for (int i = 0; i < COUNT; i++)
-                quotients[i] = value == 0 ? dividends[i] : dividends[i] / value;
-        }
+        return {value, __drcp_rn(value)};
+    }
+
+    // Whether nothing in quick_quotient can leave the normal range.
+    __device__ bool divides_quickly(double dividend) const
+    {
+        return is_moderate(value) & (is_moderate(dividend) | (dividend == 0));
+    }
+
+    // The first correction makes the quotient faithful, and by Markstein's theorem the second then rounds it
+    // as a division would.
+    __device__ double quick_quotient(double dividend) const
+    {
+        double quotient = dividend * reciprocal;
+        quotient = fma(fma(-value, quotient, dividend), reciprocal, quotient);
+        return fma(fma(-value, quotient, dividend), reciprocal, quotient);
     }
 };
 
@@ -62,34 +57,83 @@ __device__ __forceinline__ void substitute(double (&column)[SIZE], Lower lower)
     }
 }
 
+// 16 by 8 entries and 4 terms, on the tensor cores.
+__device__ __forceinline__ void multiply_add(double2 &upper, double2 &lower, const double (&a)[2],
+                                             const double (&b)[1])
+{
+    asm volatile(
+#if __CUDA_ARCH__ >= 900
+        "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+#else
+        "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%4}, {%6}, {%0,%1};"
+        "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%2,%3}, {%5}, {%6}, {%2,%3};"
+#endif
+        : "+d"(upper.x), "+d"(upper.y), "+d"(lower.x), "+d"(lower.y)
+        : "d"(a[0]), "d"(a[1]), "d"(b[0]));
+}
+
+// The same with 16 terms.
+__device__ __forceinline__ void multiply_add(double2 &upper, double2 &lower, const double (&a)[8],
+                                             const double (&b)[4])
+{
+    asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {%0,%1,%2,%3},"
+                 "{%4,%5,%6,%7,%8,%9,%10,%11}, {%12,%13,%14,%15}, {%0,%1,%2,%3};"
+                 : "+d"(upper.x), "+d"(upper.y), "+d"(lower.x), "+d"(lower.y)
+                 : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]),
+                   "d"(b[0]), "d"(b[1]), "d"(b[2]), "d"(b[3]));
+}
+
 // Entries of a matrix in the registers of one warp, laid out as the tensor cores want them: of each 8 by 8
-// square a lane has two neighbours. They are held negated, since the tensor cores only add.
+// square a lane has two neighbours.
 template <int ROWS, int COLUMNS>
 class warp_tile
 {
   public:
-    // read(row, column) gives two neighbours.
-    template <typename Read>
-    __device__ __forceinline__ void load(Read read)
-    {
-#pragma unroll
-        for (int i = 0; i < DOWN; i++)
-#pragma unroll
-            for (int j = 0; j < ACROSS; j++) {
-                double2 pair = read(8 * i + group(), 8 * j + 2 * member());
-                negated[i][j] = {-pair.x, -pair.y};
-            }
-    }
-
-    // Calls write(row, column, two neighbours).
-    template <typename Write>
-    __device__ __forceinline__ void store(Write write) const
+    // Calls visit(row, column, two neighbours).
+    template <typename Visit>
+    __device__ __forceinline__ void for_each_pair(Visit visit)
     {
 #pragma unroll
         for (int i = 0; i < DOWN; i++)
 #pragma unroll
             for (int j = 0; j < ACROSS; j++)
-                write(8 * i + group(), 8 * j + 2 * member(), double2{-negated[i][j].x, -negated[i][j].y});
+                visit(8 * i + group(), 8 * j + 2 * member(), pairs[i][j]);
+    }
+
+    // Calls visit(row, column, two neighbours, their place in `matrix`), with one addition a row.
+    template <typename Visit>
+    __device__ __forceinline__ void for_each_place(view matrix, Visit visit)
+    {
+        double *line = matrix.at(group(), 2 * member());
+#pragma unroll
+        for (int i = 0; i < DOWN; i++, line += 8 * matrix.stride)
+#pragma unroll
+            for (int j = 0; j < ACROSS; j++)
+                visit(8 * i + group(), 8 * j + 2 * member(), pairs[i][j], pair_at(line + 8 * j));
+    }
+
+    __device__ __forceinline__ void load(view from)
+    {
+        load(from, [](int, int) { return true; });
+    }
+
+    // These two move only the pairs for which keep(row, column) holds.
+    template <typename Keep>
+    __device__ __forceinline__ void load(view from, Keep keep)
+    {
+        for_each_place(from, [&](int i, int j, double2 &pair, const double2 &place) {
+            if (keep(i, j))
+                pair = place;
+        });
+    }
+
+    template <typename Keep>
+    __device__ __forceinline__ void store(view to, Keep keep)
+    {
+        for_each_place(to, [&](int i, int j, const double2 &pair, double2 &place) {
+            if (keep(i, j))
+                __stcg(&place, pair);
+        });
     }
 
     // Takes off left(row, k) * right(k, column) for ascending k.
@@ -99,20 +143,22 @@ class warp_tile
     {
 #if __CUDA_ARCH__ >= 800
         if (tensor_cores) {
+            // The longest instruction draws the least power, which is what limits a large factorisation.
+            constexpr int TERMS = __CUDA_ARCH__ >= 900 && DEPTH % 16 == 0 ? 16 : 4;
 #pragma unroll
-            for (int k = 0; k < DEPTH; k += 4)
-                add_four_terms(k, left, right);
+            for (int k = 0; k < DEPTH; k += TERMS)
+                subtract_terms<TERMS>(k, left, right);
             return;
         }
 #endif
 #pragma unroll 2
         for (int k = 0; k < DEPTH; k++)
-            add_term(k, left, right);
+            subtract_term(k, left, right);
     }
 
   private:
     static constexpr int DOWN = ROWS / 8, ACROSS = COLUMNS / 8;
-    double2 negated[DOWN][ACROSS];
+    double2 pairs[DOWN][ACROSS];
 
     __device__ static int group()
     {
@@ -125,50 +171,38 @@ class warp_tile
     }
 
     template <typename Left, typename Right>
-    __device__ __forceinline__ void add_term(int k, Left left, Right right)
+    __device__ __forceinline__ void subtract_term(int k, Left left, Right right)
     {
 #pragma unroll
         for (int j = 0; j < ACROSS; j++) {
             double2 b = pair_at(&right(k, 8 * j + 2 * member()));
 #pragma unroll
             for (int i = 0; i < DOWN; i++) {
-                double a = left(8 * i + group(), k);
-                negated[i][j] = {fma(a, b.x, negated[i][j].x), fma(a, b.y, negated[i][j].y)};
+                double a = -left(8 * i + group(), k);
+                pairs[i][j] = {fma(a, b.x, pairs[i][j].x), fma(a, b.y, pairs[i][j].y)};
             }
         }
     }
 
-    template <typename Left, typename Right>
-    __device__ __forceinline__ void add_four_terms(int k, Left left, Right right)
+    template <int TERMS, typename Left, typename Right>
+    __device__ __forceinline__ void subtract_terms(int k, Left left, Right right)
     {
-        double b[ACROSS];
+        double b[ACROSS][TERMS / 4];
 #pragma unroll
         for (int j = 0; j < ACROSS; j++)
-            b[j] = right(k + member(), 8 * j + group());
+#pragma unroll
+            for (int part = 0; part < TERMS / 4; part++)
+                b[j][part] = -right(k + 4 * part + member(), 8 * j + group());
 #pragma unroll
         for (int i = 0; i < DOWN; i += 2) {
-            double upper = left(8 * i + group(), k + member());
-            double lower = left(8 * i + 8 + group(), k + member());
+            double a[TERMS / 2];
+#pragma unroll
+            for (int part = 0; part < TERMS / 2; part++)
+                a[part] = left(8 * (i + part % 2) + group(), k + 4 * (part / 2) + member());
 #pragma unroll
             for (int j = 0; j < ACROSS; j++)
-                multiply_add(negated[i][j], negated[i + 1][j], upper, lower, b[j]);
+                multiply_add(pairs[i][j], pairs[i + 1][j], a, b[j]);
         }
-    }
-
-    __device__ __forceinline__ static void multiply_add(double2 &upper, double2 &lower, double upper_a,
-                                                        double lower_a, double b)
-    {
-#if __CUDA_ARCH__ >= 900
-        asm volatile(
-            "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
-            : "+d"(upper.x), "+d"(upper.y), "+d"(lower.x), "+d"(lower.y)
-            : "d"(upper_a), "d"(lower_a), "d"(b));
-#else
-        asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%4}, {%6}, {%0,%1};"
-                     "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%2,%3}, {%5}, {%6}, {%2,%3};"
-                     : "+d"(upper.x), "+d"(upper.y), "+d"(lower.x), "+d"(lower.y)
-                     : "d"(upper_a), "d"(lower_a), "d"(b));
-#endif
     }
 };
 

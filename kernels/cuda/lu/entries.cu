@@ -94,12 +94,18 @@ bool copy_and_put(gpu_lu *lu, const tile &from, void *buffer, error *error)
 }
 
 } // namespace
+
+bool put_tile(const tile &from, view matrix, cudaStream_t stream, error *error)
+{
+    size_t squares = divide_up(from.region.lines, WARP) * divide_up(from.region.width, WARP);
+    return launch(put_kernel, squares, THREADS, 0, stream, error, from, matrix);
+}
+
 } // namespace lu
 
 bool gpu_lu_put_tile(gpu_lu *lu, const tile *tile, cudaStream_t stream, error *error)
 {
-    size_t squares = divide_up(tile->region.lines, lu::WARP) * divide_up(tile->region.width, lu::WARP);
-    return lu::launch(lu::put_kernel, squares, lu::THREADS, 0, stream, error, *tile, lu->matrix);
+    return lu::put_tile(*tile, lu->matrix, stream, error);
 }
 
 bool gpu_lu_put_host_tile(gpu_lu *lu, const tile *tile, error *error)
@@ -115,7 +121,7 @@ bool gpu_lu_survey(gpu_lu *lu, struct gpu_lu_survey *survey, error *error)
 {
     size_t n = lu->n;
     lu::findings found = {UINT64_MAX, 0}, *on_card = static_cast<lu::findings *>(lu->scratch);
-    TRY(lu::upload(*lu, on_card, &found, 1, error));
+    CUDA_TRY(cudaMemcpyAsync(on_card, &found, sizeof found, cudaMemcpyHostToDevice, lu->urgent), error);
     TRY(lu::launch(lu::survey_kernel, n, lu::THREADS, 0, lu->urgent, error, lu->matrix, n, lu->factored,
                    on_card));
     TRY(lu::download(*lu, &found, on_card, 1, error));

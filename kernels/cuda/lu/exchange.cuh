@@ -11,8 +11,7 @@ namespace lu
 
 constexpr int NOWHERE = INT_MAX;
 
-struct __align__(16) candidate
-{
+struct alignas(16) candidate {
     double value; // 0 if there is no row
     int position; // where the swaps so far would have put the row; NOWHERE if there is none
     int row;      // where it is
@@ -53,29 +52,23 @@ __device__ inline unsigned warp_max(unsigned value)
 #endif
 }
 
-// The lane whose candidate beats all others. The leading bits nearly always settle it, in one reduction.
-__device__ __forceinline__ int best_lane(const candidate &own)
+// Calls use(index) with the index of the warp's best candidate. The leading bits nearly always settle it, so
+// `use` goes ahead on those, and is called again if they did not. Lanes may share a candidate and its index.
+template <typename Use>
+__device__ __forceinline__ void with_best(const candidate &own, unsigned index, Use use)
 {
     unsigned high = __double2hiint(own.value) & INT_MAX, low = __double2loint(own.value);
-    unsigned tag = high / (WARP / 2) * WARP + lane_index(), best = warp_max(tag);
-    bool close = (tag ^ best) - 1 < WARP - 1 && own.position != NOWHERE;
-    if (__builtin_expect(!__any_sync(ALL_LANES, close), true))
-        return best % WARP;
-    bool leads = high == warp_max(high);
-    leads &= low == warp_max(leads ? low : 0);
-    unsigned earliness = own.position == NOWHERE ? 0 : INT_MAX / WARP - own.position;
-    return warp_max(leads ? earliness * WARP + lane_index() : 0) % WARP;
-}
-
-// The index of the best of up to WARP offers.
-template <int WIDTH>
-__device__ __forceinline__ int best_offer(const offer<WIDTH> *offers, int count)
-{
-    candidate own = {0, NOWHERE, 0};
-    if (lane_index() < count)
-        own = offers[lane_index()].head;
-    int best = best_lane(own);
-    return best < count ? best : 0;
+    unsigned tag = high / WARP * WARP | index, best = warp_max(tag);
+    bool close = __any_sync(ALL_LANES, (tag ^ best) - 1 < WARP - 1 && own.position != NOWHERE);
+    use(best % WARP);
+    if (__builtin_expect(close, false)) {
+        bool leads = high == warp_max(high);
+        leads &= low == warp_max(leads ? low : 0);
+        unsigned earliness = own.position == NOWHERE ? 0 : INT_MAX / WARP - own.position;
+        best = warp_max(leads ? earliness * WARP + index : 0);
+        __syncwarp();
+        use(best % WARP);
+    }
 }
 
 // An offer is read until its reader has sent for the next column. Another block may by then be one column
@@ -87,9 +80,12 @@ template <int WIDTH>
 struct cluster_exchange {
     static constexpr bool IN_CLUSTER = true;
     static constexpr int MOST_BLOCKS = 16;
+    static constexpr int ARRIVALS = MOST_BLOCKS; // offers that `receive` returns
 
-    offer<WIDTH> boxes[BOXES][MOST_BLOCKS];
-    uint64_t filled[BOXES];
+    struct box {
+        offer<WIDTH> offers[ARRIVALS];
+        uint64_t filled;
+    } boxes[BOXES];
 
 #if __CUDA_ARCH__ >= 900
     __device__ static unsigned address(const void *shared)
@@ -111,26 +107,30 @@ struct cluster_exchange {
 
     __device__ void start(void *)
     {
+        if (threadIdx.x < BOXES * ARRIVALS)
+            boxes[threadIdx.x / ARRIVALS].offers[threadIdx.x % ARRIVALS].head = {0, NOWHERE, 0};
         if (threadIdx.x < BOXES)
-            asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(address(&filled[threadIdx.x]))
+            asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(address(&boxes[threadIdx.x].filled))
                          : "memory");
         synchronise();
     }
 
     // Every warp holds the same offer, in its first `pairs` lanes.
     template <int WARPS>
-    __device__ __forceinline__ void send(unsigned column, double2 pair, int pairs)
+    __device__ __forceinline__ void send(unsigned column, double2 pair, int pairs, [[maybe_unused]] int warp)
     {
-        uint64_t *barrier = &filled[column % BOXES];
-        double2 *place = &boxes[column % BOXES][blockIdx.x].pair(lane_index());
+        uint64_t *barrier = &boxes[column % BOXES].filled;
+        double2 *place = &boxes[column % BOXES].offers[blockIdx.x].pair(lane_index());
+        if (lane_index() < pairs) {
 #pragma unroll
-        for (int first = 0; first < MOST_BLOCKS; first += WARPS) {
-            unsigned block = first + warp_index();
-            if (block < gridDim.x && lane_index() < pairs)
-                asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.f64 [%0], {%1, "
-                             "%2}, [%3];" ::"r"(address_in(block, place)),
-                             "d"(pair.x), "d"(pair.y), "r"(address_in(block, barrier))
-                             : "memory");
+            for (int first = 0; first < MOST_BLOCKS; first += WARPS) {
+                unsigned block = first + warp;
+                if (block < gridDim.x)
+                    asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.f64 [%0], "
+                                 "{%1, %2}, [%3];" ::"r"(address_in(block, place)),
+                                 "d"(pair.x), "d"(pair.y), "r"(address_in(block, barrier))
+                                 : "memory");
+            }
         }
         if (threadIdx.x == 0)
             asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address(barrier)),
@@ -142,13 +142,12 @@ struct cluster_exchange {
     {
         for (unsigned full = false; !full;)
             asm volatile("{ .reg .pred full;"
-                         "mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 full, [%1], %2;"
+                         "mbarrier.try_wait.parity.shared::cta.b64 full, [%1], %2;"
                          "selp.u32 %0, 1, 0, full; }"
                          : "=r"(full)
-                         : "r"(address(&filled[column % BOXES])), "r"(column / BOXES % 2)
+                         : "r"(address(&boxes[column % BOXES].filled)), "r"(column / BOXES % 2)
                          : "memory");
-        offer<WIDTH> *offers = boxes[column % BOXES];
-        return &offers[best_offer(offers, gridDim.x)];
+        return boxes[column % BOXES].offers;
     }
 #endif
 };
@@ -158,6 +157,7 @@ template <int WIDTH>
 struct grid_exchange {
     static constexpr bool IN_CLUSTER = false;
     static constexpr int MOST_BLOCKS = SCRATCH_BYTES / (2 * sizeof(offer<WIDTH>));
+    static constexpr int ARRIVALS = 1;
 
     offer<WIDTH> winners[2];
     offer<WIDTH> (*boxes)[MOST_BLOCKS];
@@ -175,7 +175,7 @@ struct grid_exchange {
     }
 
     template <int WARPS>
-    __device__ __forceinline__ void send(unsigned column, double2 pair, int pairs)
+    __device__ __forceinline__ void send(unsigned column, double2 pair, int pairs, [[maybe_unused]] int warp)
     {
         if (threadIdx.x < pairs)
             boxes[column % 2][blockIdx.x].pair(threadIdx.x) = pair;
@@ -193,7 +193,8 @@ struct grid_exchange {
                 if (beats(other, best))
                     best = other;
             }
-            int block = __shfl_sync(ALL_LANES, best.row, best_lane(best));
+            int block;
+            with_best(best, lane_index(), [&](int lane) { block = __shfl_sync(ALL_LANES, best.row, lane); });
             if (lane_index() <= WIDTH / 2)
                 winner->pair(lane_index()) = offers[block].pair(lane_index());
         }

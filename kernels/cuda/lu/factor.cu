@@ -9,19 +9,14 @@ namespace lu
 namespace
 {
 
-struct block {
-    range columns;
-    int panel_width;
-};
-
 // Wide blocks make the update efficient, and narrow ones shorten the wait for the next. The update takes
 // longer than the panels only while many rows are left.
-block block_at(const gpu_lu &lu, int first)
+range block_at(const gpu_lu &lu, int first)
 {
     int rows = lu.order - first;
-    int width = lu.plan.block_width ? lu.plan.block_width : rows > 8192 ? 512 : rows > 5000 ? 256 : 128;
-    int panel_width = lu.plan.panel_width ? lu.plan.panel_width : 128;
-    return {{first, first + std::min(width, rows)}, panel_width};
+    int panels = rows > 20000 ? 8 : rows > 8192 ? 4 : rows > 5000 ? 2 : 1;
+    panels = std::min(panels, 1 + first / PANEL); // at the start there is no update to hide behind
+    return {first, first + std::min(lu.plan.block_width ? lu.plan.block_width : panels * PANEL, rows)};
 }
 
 range below(const gpu_lu &lu, range rows)
@@ -29,23 +24,22 @@ range below(const gpu_lu &lu, range rows)
     return {rows.end, lu.order};
 }
 
-bool factor_block(const gpu_lu &lu, const block &block, error *error)
+bool factor_block(const gpu_lu &lu, range block, error *error)
 {
-    for (int first = block.columns.first; first < block.columns.end; first += block.panel_width) {
-        range panel = {first, std::min(first + block.panel_width, block.columns.end)};
-        range right = {panel.end, block.columns.end};
+    for (int first = block.first; first < block.end; first += PANEL) {
+        range panel = {first, std::min(first + PANEL, block.end)};
+        range right = {panel.end, block.end};
         TRY(factor_panel(lu, panel, lu.urgent, error));
-        TRY(swap_rows(lu, panel, block.panel_width, block.columns, lu.urgent, error));
+        TRY(swap_rows(lu, panel, block, lu.urgent, error));
         TRY(substitute_rows(lu, panel, right, lu.urgent, error));
         TRY(update(lu, below(lu, panel), right, panel, lu.urgent, error));
     }
     return true;
 }
 
-bool finish_rows(const gpu_lu &lu, const block &block, range columns, cudaStream_t stream, error *error)
+bool finish_rows(const gpu_lu &lu, range block, range columns, cudaStream_t stream, error *error)
 {
-    return swap_rows(lu, block.columns, block.panel_width, columns, stream, error) &&
-           substitute_rows(lu, block.columns, columns, stream, error);
+    return swap_rows(lu, block, columns, stream, error) && substitute_rows(lu, block, columns, stream, error);
 }
 
 bool make_wait(cudaStream_t waiting, cudaStream_t awaited, cudaEvent_t event, error *error)
@@ -55,39 +49,36 @@ bool make_wait(cudaStream_t waiting, cudaStream_t awaited, cudaEvent_t event, er
 }
 
 // Applies `done` to all other columns, and factors `next`.
-bool take_step(const gpu_lu &lu, const block &done, const block &next, cudaEvent_t factored, error *error)
+bool take_step(const gpu_lu &lu, range done, range next, cudaEvent_t factored, error *error)
 {
-    range rows = below(lu, done.columns), rest = below(lu, next.columns), left = {0, done.columns.first};
+    range rows = below(lu, done), rest = below(lu, next), left = {0, done.first};
     TRY(make_wait(lu.urgent, lu.bulk, lu.rest_updated, error));
     TRY(make_wait(lu.bulk, lu.urgent, factored, error));
-    TRY(finish_rows(lu, done, next.columns, lu.urgent, error));
-    TRY(update(lu, rows, next.columns, done.columns, lu.urgent, error));
+    TRY(finish_rows(lu, done, next, lu.urgent, error));
+    TRY(update(lu, rows, next, done, lu.urgent, error));
     TRY(finish_rows(lu, done, rest, lu.bulk, error));
-    // The large update holds back until the panel starts, which then finds free multiprocessors at once.
-    CUDA_TRY(cudaEventRecord(lu.next_updated, lu.urgent), error);
+    // The large update starts a small kernel later than the panel, which therefore finds room at once.
+    TRY(make_wait(lu.bulk, lu.urgent, lu.next_updated, error));
     TRY(factor_block(lu, next, error));
-    CUDA_TRY(cudaStreamWaitEvent(lu.bulk, lu.next_updated), error);
-    TRY(update(lu, rows, rest, done.columns, lu.bulk, error));
-    CUDA_TRY(cudaStreamWaitEvent(lu.finished, lu.next_updated), error);
-    return swap_rows(lu, done.columns, done.panel_width, left, lu.finished, error);
+    return swap_rows(lu, done, left, lu.bulk, error) && update(lu, rows, rest, done, lu.bulk, error);
 }
 
 bool factor(const gpu_lu &lu, gpu_lu_progress progress, error *error)
 {
-    block done = block_at(lu, 0);
+    range done = block_at(lu, 0);
     TRY(factor_block(lu, done, error));
     int columns_done[STEPS_AHEAD] = {};
-    for (int slot = 0; done.columns.size(); slot = (slot + 1) % STEPS_AHEAD) {
+    for (int slot = 0; done.size(); slot = (slot + 1) % STEPS_AHEAD) {
         if (progress.report && columns_done[slot]) {
             CUDA_TRY(cudaEventSynchronize(lu.block_factored[slot]), error);
             progress.report(progress.context, columns_done[slot]);
         }
-        block next = block_at(lu, done.columns.end);
+        range next = block_at(lu, done.end);
         TRY(take_step(lu, done, next, lu.block_factored[slot], error));
-        columns_done[slot] = done.columns.end;
+        columns_done[slot] = done.end;
         done = next;
     }
-    return make_wait(lu.urgent, lu.finished, lu.all_swapped, error);
+    return make_wait(lu.urgent, lu.bulk, lu.rest_updated, error);
 }
 
 __global__ void diagonal_kernel(view matrix, size_t n, double *diagonal)
@@ -104,8 +95,9 @@ bool gpu_lu_factor(gpu_lu *lu, gpu_lu_progress progress, int32_t *pivots, double
 {
     size_t n = lu->n;
     if (lu->original.data)
-        CUDA_TRY(cudaMemcpyAsync(lu->original.data, lu->matrix.data, n * lu->matrix.stride * sizeof(double),
-                                 cudaMemcpyDeviceToDevice, lu->urgent),
+        CUDA_TRY(cudaMemcpyAsync(lu->original.data, lu->matrix.data,
+                                 lu->order * lu->matrix.stride * sizeof(double), cudaMemcpyDeviceToDevice,
+                                 lu->urgent),
                  error);
     TRY(lu::factor(*lu, progress, error));
     lu->factored = true;

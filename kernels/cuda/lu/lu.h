@@ -17,7 +17,7 @@ struct gpu_lu *gpu_lu_create(size_t n, size_t sides, bool *no_room, struct error
 void gpu_lu_free(struct gpu_lu *lu); // takes NULL
 
 // Queues the conversion of a tile that is on the card into its place; the matrix starts as zeros. `stream`
-// must be waited for, before any call below.
+// must be waited for before any call below.
 bool gpu_lu_put_tile(struct gpu_lu *lu, const struct tile *tile, struct CUstream_st *stream,
                      struct error *error);
 // The same for a tile in host memory, without residues; done on return. May be called side by side.

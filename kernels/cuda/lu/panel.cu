@@ -19,15 +19,23 @@ struct panel_job {
 
 template <typename Shape>
 struct panel_memory : strip_memory<Shape> {
+    static constexpr int SKIPPED = Shape::WIDTH / GRAIN * GRAIN; // columns that no update reaches
+
     // The pivot rows of the last strip: within it, and to its right.
     alignas(16) double lower[Shape::WIDTH][Shape::WIDTH];
-    alignas(16) double upper[Shape::WIDTH][WIDEST_PANEL + 4];
+    alignas(16) double shifted_upper[Shape::WIDTH][PANEL - SKIPPED + 4];
+
+    __device__ double &upper(int i, int j)
+    {
+        return shifted_upper[i][j - SKIPPED];
+    }
 };
 
 template <typename Shape>
 class panel
 {
     static constexpr int DEPTH = Shape::DEPTH, WIDTH = Shape::WIDTH;
+    using strip_tile = warp_tile<WARP, (WIDTH + 7) / 8 * 8>;
 
   public:
     __device__ __forceinline__ explicit panel(const panel_job &job)
@@ -42,20 +50,18 @@ class panel
     {
         if (threadIdx.x < WIDTH)
             memory.zeros.entries[threadIdx.x] = 0;
-        load_first_strip();
         memory.exchange.start(job.scratch);
+        load_first_strip();
         for (int first = 0;; first += WIDTH) {
             unsigned open = open_rows();
             strip<Shape>::factor(memory, first, positions);
-            __syncwarp();
             store_strip(first, open);
             if (first > 0)
                 store_upper(first - WIDTH);
             Shape::exchange::synchronise();
             if (first + WIDTH == job.width)
                 break;
-            solve_upper(first);
-            update_rest(first + WIDTH);
+            update_rest(first);
         }
         store_moves();
     }
@@ -76,51 +82,58 @@ class panel
         return open;
     }
 
-    // Calls visit(row of the block, column of the strip) for each pair of neighbours in this warp's open
-    // rows.
-    template <typename Visit>
-    __device__ __forceinline__ static void for_each_pair(unsigned open, Visit visit)
+    // The first of the rows that this warp has at `depth`.
+    __device__ static int warp_row(int depth)
     {
-        constexpr int ACROSS = WIDTH < 8 ? WIDTH / 2 : 4, DOWN = WARP / ACROSS;
-#pragma unroll
-        for (int d = 0; d < DEPTH; d++) {
-            unsigned lanes = __ballot_sync(ALL_LANES, open >> d & 1);
-#pragma unroll
-            for (int down = 0; down < WARP; down += DOWN) {
-                int i = down + lane_index() / ACROSS;
-#pragma unroll
-                for (int across = 0; across < WIDTH; across += 2 * ACROSS)
-                    visit(lanes >> i & 1, Shape::row(d) - lane_index() + i,
-                          across + lane_index() % ACROSS * 2);
-            }
-        }
+        return Shape::row(depth) - lane_index();
     }
 
-    __device__ __forceinline__ void put_in_strip(int row, int j, double2 pair) const
+    // Rows past the end are read as the first, which spares the loads their conditions.
+    __device__ __forceinline__ view square_at(int depth, int left) const
     {
-        memory.columns[j][row] = pair.x;
-        memory.columns[j + 1][row] = pair.y;
+        int row = top + warp_row(depth);
+        return job.panel.from(row < job.height ? row : 0, left);
+    }
+
+    // Copies the strip that starts at the tile's column `first`.
+    template <typename Tile>
+    __device__ __forceinline__ void put_in_strip(Tile &tile, int depth, int first) const
+    {
+        tile.for_each_pair([&](int i, int j, double2 pair) {
+            if (WIDTH == GRAIN || (j >= first && j < first + WIDTH)) {
+                memory.columns[j - first][warp_row(depth) + i] = pair.x;
+                memory.columns[j - first + 1][warp_row(depth) + i] = pair.y;
+            }
+        });
     }
 
     __device__ __forceinline__ void load_first_strip() const
     {
-        for_each_pair(open_rows(), [&](bool open, int row, int j) {
-            put_in_strip(row, j, open ? __ldcg(&pair_at(job.panel.at(top + row, j))) : double2{});
-        });
+        strip_tile tiles[DEPTH];
+#pragma unroll
+        for (int d = 0; d < DEPTH; d++)
+            tiles[d].load(square_at(d, 0));
+#pragma unroll
+        for (int d = 0; d < DEPTH; d++)
+            put_in_strip(tiles[d], d, 0);
+        __syncwarp();
     }
 
-    __device__ __forceinline__ void store_strip(int first, unsigned rows) const
+    __device__ __forceinline__ void store_strip(int first, unsigned open) const
     {
-        for_each_pair(rows, [&](bool open, int row, int j) {
-            double2 pair = {without_negative_zero(memory.columns[j][row]),
-                            without_negative_zero(memory.columns[j + 1][row])};
-            if (open)
-                __stcg(&pair_at(job.panel.at(top + row, first + j)), pair);
-        });
+#pragma unroll 1
+        for (int d = 0; d < DEPTH; d++) {
+            unsigned lanes = __ballot_sync(ALL_LANES, open >> d & 1);
+            strip_tile tile;
+            tile.for_each_pair([&](int i, int j, double2 &pair) {
+                pair = {without_negative_zero(memory.columns[j % WIDTH][warp_row(d) + i]),
+                        without_negative_zero(memory.columns[j % WIDTH + 1][warp_row(d) + i])};
+            });
+            tile.store(square_at(d, first), [&](int i, int j) { return lanes >> i & 1 && j < WIDTH; });
+        }
     }
 
-    // Every block solves for all of the strip's rows of U, which is quicker than sharing them out.
-    __device__ __forceinline__ void solve_upper(int first) const
+    __device__ __forceinline__ void fetch_pivot_rows(int first) const
     {
         const int *rows = &memory.pivot_rows[first];
         for (int at = 2 * threadIdx.x; at < WIDTH * WIDTH; at += 2 * Shape::THREADS)
@@ -128,20 +141,25 @@ class panel
                                     job.panel.at(rows[at / WIDTH], first + at % WIDTH), sizeof(double2));
         for (int i = warp_index(); i < WIDTH; i += Shape::WARPS)
             for (int j = first + WIDTH + 2 * lane_index(); j < job.width; j += 2 * WARP)
-                __pipeline_memcpy_async(&memory.upper[i][j], job.panel.at(rows[i], j), sizeof(double2));
+                __pipeline_memcpy_async(&memory.upper(i, j), job.panel.at(rows[i], j), sizeof(double2));
         __pipeline_commit();
+    }
+
+    // Every block solves for all of the strip's rows of U, which is quicker than sharing them out.
+    __device__ __forceinline__ void solve_upper(int first) const
+    {
         __pipeline_wait_prior(0);
         __syncthreads();
-#pragma unroll 1
-        for (int j = first + WIDTH + threadIdx.x; j < job.width; j += Shape::THREADS) {
+        static_assert(Shape::THREADS >= PANEL);
+        if (int j = first + WIDTH + threadIdx.x; j < job.width) {
             double column[WIDTH];
 #pragma unroll
             for (int i = 0; i < WIDTH; i++)
-                column[i] = memory.upper[i][j];
+                column[i] = memory.upper(i, j);
             substitute(column, [&](int i, int k) { return pair_at(&memory.lower[i][k]); });
 #pragma unroll
             for (int i = 0; i < WIDTH; i++)
-                memory.upper[i][j] = column[i];
+                memory.upper(i, j) = column[i];
         }
         __syncthreads();
     }
@@ -151,41 +169,42 @@ class panel
     {
         for (int i = blockIdx.x * Shape::WARPS + warp_index(); i < WIDTH; i += gridDim.x * Shape::WARPS)
             for (int j = first + WIDTH + lane_index(); j < job.width; j += WARP)
-                *job.panel.at(memory.pivot_rows[first + i], j) = without_negative_zero(memory.upper[i][j]);
+                *job.panel.at(memory.pivot_rows[first + i], j) = without_negative_zero(memory.upper(i, j));
     }
 
-    // Updates the columns from `next` on. The next strip comes last, as it takes the place of the
-    // multipliers.
-    __device__ __forceinline__ void update_rest(int next) const
+    // Applies the strip to the columns on its right, a square at a time while the following one loads. The
+    // next strip comes last, as it takes the place of the multipliers.
+    __device__ __forceinline__ void update_rest(int first) const
     {
+        int next = first + WIDTH, last = job.width - GRAIN;
         unsigned open = open_rows();
+        warp_tile<WARP, GRAIN> tile, following;
+        fetch_pivot_rows(first);
+        following.load(square_at(0, last));
+        solve_upper(first);
 #pragma unroll 1
-        for (int d = 0; d < DEPTH; d++) {
+        for (int d = 0, left = last; d < DEPTH;) {
+            bool holds_next = left <= next;
+            int following_d = d + holds_next, following_left = holds_next ? last : left - GRAIN;
+            tile = following;
+            if (following_d < DEPTH)
+                following.load(square_at(following_d, following_left));
+            tile.template subtract_product<WIDTH>(
+                job.tensor_cores,
+                [&](int i, int k) -> double & { return memory.columns[k][warp_row(d) + i]; },
+                [&](int k, int j) -> double & { return memory.upper(k, left + j); });
             unsigned lanes = __ballot_sync(ALL_LANES, open >> d & 1);
-#pragma unroll 1
-            for (int left = job.width - GRAIN; lanes && left + GRAIN > next; left -= GRAIN)
-                update_square(Shape::row(d) - lane_index(), lanes, left, next - left);
+            if (WIDTH < GRAIN || !holds_next)
+                tile.store(square_at(d, left), [&](int i, int j) {
+                    return lanes >> i & 1 && (WIDTH == GRAIN || left + j >= next + WIDTH);
+                });
+            __syncwarp();
+            if (holds_next)
+                put_in_strip(tile, d, WIDTH == GRAIN ? 0 : next - left);
+            d = following_d;
+            left = following_left;
         }
         __syncwarp();
-    }
-
-    // `next` counts from `left` here.
-    __device__ __forceinline__ void update_square(int row, unsigned lanes, int left, int next) const
-    {
-        view square = job.panel.from(top + row, left);
-        auto wanted = [&](int i, int j) { return lanes >> i & 1 && (WIDTH == GRAIN || j >= next); };
-        warp_tile<WARP, GRAIN> tile;
-        tile.load([&](int i, int j) { return wanted(i, j) ? __ldcg(&pair_at(square.at(i, j))) : double2{}; });
-        tile.template subtract_product<WIDTH>(
-            job.tensor_cores, [&](int i, int k) -> double & { return memory.columns[k][row + i]; },
-            [&](int k, int j) -> double & { return memory.upper[k][left + j]; });
-        __syncwarp();
-        tile.store([&](int i, int j, double2 pair) {
-            if (wanted(i, j) && j >= next + WIDTH)
-                __stcg(&pair_at(square.at(i, j)), pair);
-            else if (wanted(i, j))
-                put_in_strip(row + i, j - next, pair);
-        });
     }
 
     __device__ __forceinline__ void store_moves() const
@@ -216,6 +235,8 @@ __global__ void __launch_bounds__(Shape::THREADS, 1) panel_kernel(const __grid_c
         panel<Shape>(job).factor();
 }
 
+constexpr int FEWEST_BLOCKS = 2; // remote stores are only defined within a real cluster
+
 struct variant {
     void (*kernel)(panel_job);
     bool in_cluster;
@@ -233,7 +254,7 @@ variant make_variant()
 
 // Fastest first. The last fits in the shared memory of any card.
 const variant VARIANTS[] = {
-    make_variant<cluster_exchange, 128, 1, 32>(), make_variant<cluster_exchange, 256, 1, 32>(),
+    make_variant<cluster_exchange, 128, 1, 32>(), make_variant<cluster_exchange, 128, 2, 32>(),
     make_variant<cluster_exchange, 256, 2, 32>(), make_variant<cluster_exchange, 256, 4, 16>(),
     make_variant<cluster_exchange, 256, 8, 8>(),  make_variant<grid_exchange, 256, 1, 32>(),
     make_variant<grid_exchange, 256, 4, 8>(),     make_variant<grid_exchange, 256, 6, 4>(),
@@ -265,8 +286,7 @@ bool prepare(const variant &variant, error *error)
 
 bool largest_cluster(size_t shared_bytes, int *blocks, error *error)
 {
-    // Any variant but the first takes a whole multiprocessor a block.
-    const variant &variant = VARIANTS[1];
+    const variant &variant = VARIANTS[2]; // needs the most of a multiprocessor
     cudaFuncAttributes attributes;
     CUDA_TRY(cudaFuncGetAttributes(&attributes, variant.kernel), error);
     *blocks = 0;
@@ -275,7 +295,10 @@ bool largest_cluster(size_t shared_bytes, int *blocks, error *error)
     TRY(prepare(variant, error));
     cudaLaunchConfig_t config = {
         dim3(variant.most_blocks), dim3(variant.threads), variant.shared_bytes, nullptr, nullptr, 0};
-    return CUDA_OK(cudaOccupancyMaxPotentialClusterSize(blocks, variant.kernel, &config), error);
+    CUDA_TRY(cudaOccupancyMaxPotentialClusterSize(blocks, variant.kernel, &config), error);
+    if (*blocks < FEWEST_BLOCKS)
+        *blocks = 0;
+    return true;
 }
 
 bool panel_fits(const gpu_lu &lu, int height)
@@ -297,7 +320,7 @@ bool factor_panel(const gpu_lu &lu, range columns, cudaStream_t stream, error *e
         return fail(error, "the GPU has too few multiprocessors for this matrix; use --device cpu");
     TRY(prepare(*variant, error));
 
-    unsigned blocks = larger(divide_up(job.height, variant->rows), 2); // a cluster of one has no mailboxes
+    unsigned blocks = larger(divide_up(job.height, variant->rows), FEWEST_BLOCKS);
     cudaLaunchAttribute together = {};
     if (variant->in_cluster) {
         together.id = cudaLaunchAttributeClusterDimension;

@@ -9,7 +9,6 @@ extern "C" {
 #endif
 
 #define GPU_LU_GRAIN 32 // the matrix is padded with zeros to a multiple of this, as is every width
-#define GPU_LU_WIDEST_PANEL 256
 
 struct gpu_lu_plan {
     bool tensor_cores;
@@ -17,7 +16,6 @@ struct gpu_lu_plan {
     size_t shared_bytes;      // the most for one thread block
     int least_rows_per_block; // of a panel, in one thread block
     int block_width;          // columns between updates of the whole matrix; 0 chooses by the rows left
-    int panel_width;          // columns of a block that one kernel factors; 0 likewise
 };
 
 struct gpu_lu_plan *gpu_lu_plan_of(struct gpu_lu *lu);

@@ -11,13 +11,12 @@ namespace
 constexpr int SWAP_COLUMNS = 16; // a cache line
 constexpr int SWAP_THREADS = GRAIN * SWAP_COLUMNS / 2;
 
-__global__ void __launch_bounds__(SWAP_THREADS)
-    swap_kernel(view strips, row_moves moves, range panels, int panel_width)
+__global__ void __launch_bounds__(SWAP_THREADS) swap_kernel(view strips, row_moves moves, range panels)
 {
-    constexpr int PASSES = WIDEST_PANEL / GRAIN;
+    constexpr int PASSES = PANEL / GRAIN;
     view strip = strips.from(0, blockIdx.x * SWAP_COLUMNS + threadIdx.x % (SWAP_COLUMNS / 2) * 2);
-    for (int first = panels.first; first < panels.end; first += panel_width) {
-        int row = first + threadIdx.x / (SWAP_COLUMNS / 2), end = min(first + panel_width, panels.end);
+    for (int first = panels.first; first < panels.end; first += PANEL) {
+        int row = first + threadIdx.x / (SWAP_COLUMNS / 2), end = min(first + PANEL, panels.end);
         int sources[PASSES], destinations[PASSES];
         double2 arriving[PASSES], leaving[PASSES];
 #pragma unroll
@@ -77,12 +76,12 @@ __global__ void __launch_bounds__(MOST_SQUARES *WARP)
     __pipeline_commit();
     view own = sides.from(warp * GRAIN, blockIdx.x * GRAIN);
     warp_tile<GRAIN, GRAIN> tile;
-    tile.load([&](int i, int j) { return pair_at(own.at(i, j)); });
+    tile.load(own);
     __pipeline_wait_prior(0);
 
     for (int turn = 0; turn < blockDim.x / WARP; turn++) {
         if (turn == warp) {
-            tile.store([&](int i, int j, double2 pair) { pair_at(&solved.at[i][j]) = pair; });
+            tile.for_each_pair([&](int i, int j, double2 pair) { pair_at(&solved.at[i][j]) = pair; });
             __syncwarp();
             double column[GRAIN];
 #pragma unroll
@@ -91,9 +90,12 @@ __global__ void __launch_bounds__(MOST_SQUARES *WARP)
             substitute(column, [&](int i, int k) { return pair_at(&lower[turn].at[i][k]); });
 #pragma unroll
             for (int i = 0; i < GRAIN; i++)
-                *own.at(i, lane_index()) = solved.at[i][lane_index()] = without_negative_zero(column[i]);
+                solved.at[i][lane_index()] = column[i];
         }
         __syncthreads();
+        if (turn == warp)
+            for (int i = 0; i < GRAIN; i++)
+                *own.at(i, lane_index()) = without_negative_zero(solved.at[i][lane_index()]);
         if (turn < warp)
             tile.subtract_product<GRAIN>(
                 tensor_cores, [&](int i, int k) -> double & { return lower[turn].at[i][k]; },
@@ -104,11 +106,10 @@ __global__ void __launch_bounds__(MOST_SQUARES *WARP)
 
 } // namespace
 
-bool swap_rows(const gpu_lu &lu, range panels, int panel_width, range columns, cudaStream_t stream,
-               error *error)
+bool swap_rows(const gpu_lu &lu, range panels, range columns, cudaStream_t stream, error *error)
 {
     return !columns.size() || launch(swap_kernel, columns.size() / SWAP_COLUMNS, SWAP_THREADS, 0, stream,
-                                     error, lu.matrix.from(0, columns.first), lu.moves, panels, panel_width);
+                                     error, lu.matrix.from(0, columns.first), lu.moves, panels);
 }
 
 bool substitute_rows(const gpu_lu &lu, range rows, range columns, cudaStream_t stream, error *error)

@@ -1,282 +1,119 @@
-// Substitution and residuals. A triangle is one launch: each thread block has a band of rows, and takes the
-// unknowns of the bands before it as they appear.
-#include "cuda/lu/arithmetic.cuh"
+// Solutions and residuals.
+#include <algorithm>
+
+#include "cuda/lu/substitution.cuh"
 
 namespace lu
 {
 namespace
 {
 
-constexpr int BAND = 2 * WARP;
-constexpr int THREADS = 256, WARPS = THREADS / WARP;
-constexpr uint64_t PENDING = UINT64_MAX; // a NaN that stands for an unknown still to come
+constexpr size_t FEW_SIDES = band<1>::WARPS;
+constexpr int SLAB = 512; // with many sides, rows that are solved between two updates of the others
 
-// A system with its rows and columns in the order of solving, which makes every triangle a lower one.
-struct equations {
-    const double *origin;
-    ptrdiff_t row_step, column_step;
-    double scale;
-    bool backward, unit_diagonal;
-    int n;
+// Right-hand sides on the card, and as much room for their unknowns.
+struct sides {
+    view known, unknown;
     size_t count;
-    double *sides, *unknowns;
-    unsigned *tickets;
-
-    __device__ double entry(int i, int k) const
-    {
-        return i < n && k < n ? __ldg(origin + i * row_step + k * column_step) : 0;
-    }
-
-    __device__ size_t place(int i, size_t side) const
-    {
-        return (backward ? n - 1 - i : i) * count + side;
-    }
+    bool padded; // as the update needs them
 };
 
-// A lane has two rows, and a warp SIDES right-hand sides.
+struct pass {
+    bool backward, transposed;
+    double scale;
+};
+
 template <int SIDES>
-class band
+__global__ void __launch_bounds__(band<SIDES>::THREADS, 2)
+    triangle_kernel(const __grid_constant__ triangle job)
 {
-  public:
-    struct memory {
-        double square[BAND][BAND + 1];
-        alignas(16) double known[BAND][WARPS * SIDES];
-        unsigned ticket;
-    };
-
-    static size_t blocks(const equations &job)
-    {
-        return divide_up(job.n, BAND) * divide_up(job.count, WARPS * SIDES);
-    }
-
-    // Bands are handed out as blocks start, so a block only ever waits for one that is running.
-    __device__ __forceinline__ explicit band(const equations &job) : job(job), shared(shared_memory<memory>())
-    {
-        if (threadIdx.x == 0)
-            shared.ticket = atomicAdd(job.tickets, 1);
-        __syncthreads();
-        unsigned groups = (job.count + WARPS * SIDES - 1) / (WARPS * SIDES);
-        top = shared.ticket / groups * BAND;
-        first_side = size_t{shared.ticket % groups} * WARPS * SIDES;
-        for_each_value(
-            [&](double &value, bool inside, size_t place) { value = inside ? job.sides[place] : 0; });
-        fetch_square(0);
-    }
-
-    __device__ __forceinline__ void solve()
-    {
-        subtract_columns<true>(top);
-        share_square();
-        __syncthreads();
-        if (!has_sides())
-            return;
-        solve_half<0>();
-        solve_half<1>();
-        for_each_value([&](double value, bool inside, size_t place) {
-            if (inside)
-                *static_cast<volatile double *>(&job.unknowns[place]) = isnan(value) ? NAN : value;
-        });
-    }
-
-    __device__ __forceinline__ void take_residual()
-    {
-        subtract_columns<false>(job.n);
-        for_each_value([&](double value, bool inside, size_t place) {
-            if (inside)
-                job.sides[place] = value;
-        });
-    }
-
-  private:
-    static constexpr int FETCHED = BAND * BAND / THREADS, AWAITED = BAND * WARPS * SIDES / THREADS;
-
-    const equations &job;
-    memory &shared;
-    int top;
-    size_t first_side;
-    double values[2][SIDES];
-    double fetched[FETCHED];
-    divisor diagonal[2];
-
-    __device__ bool has_sides() const
-    {
-        return first_side + warp_index() * SIDES < job.count;
-    }
-
-    template <typename Visit>
-    __device__ __forceinline__ void for_each_value(Visit visit)
-    {
-#pragma unroll
-        for (int half = 0; half < 2; half++)
-#pragma unroll
-            for (int s = 0; s < SIDES; s++) {
-                int i = top + half * WARP + lane_index();
-                size_t side = first_side + warp_index() * SIDES + s;
-                visit(values[half][s], i < job.n && side < job.count, job.place(i, side));
-            }
-    }
-
-    // Calls visit(register, row, column) so that a warp's entries are neighbours in memory.
-    template <typename Visit>
-    __device__ __forceinline__ void for_each_fetched(Visit visit)
-    {
-        bool along_rows = job.column_step == 1 || job.column_step == -1;
-#pragma unroll
-        for (int pass = 0; pass < FETCHED; pass++) {
-            int slow = pass * (THREADS / BAND) + threadIdx.x / BAND, fast = threadIdx.x % BAND;
-            visit(fetched[pass], along_rows ? slow : fast, along_rows ? fast : slow);
-        }
-    }
-
-    __device__ __forceinline__ void fetch_square(int left)
-    {
-        for_each_fetched([&](double &entry, int i, int k) { entry = job.entry(top + i, left + k); });
-    }
-
-    __device__ __forceinline__ void share_square()
-    {
-        for_each_fetched([&](double entry, int i, int k) { shared.square[i][k] = entry * job.scale; });
-    }
-
-    template <bool WAITS>
-    __device__ __forceinline__ void share_unknowns(int left)
-    {
-        int s = threadIdx.x % (WARPS * SIDES), first = threadIdx.x / (WARPS * SIDES);
-        double unknowns[AWAITED];
-        bool pending;
-        do {
-            pending = false;
-#pragma unroll
-            for (int pass = 0; pass < AWAITED; pass++) {
-                int k = left + first + pass * (BAND / AWAITED);
-                const volatile double *unknown = &job.unknowns[job.place(k, first_side + s)];
-                unknowns[pass] = k < job.n && first_side + s < job.count ? *unknown : 0;
-                pending |= double_bits(unknowns[pass]) == PENDING;
-            }
-        } while (WAITS && pending);
-#pragma unroll
-        for (int pass = 0; pass < AWAITED; pass++)
-            shared.known[first + pass * (BAND / AWAITED)][s] = unknowns[pass];
-    }
-
-    // Leaves the square at `end` fetched.
-    template <bool WAITS>
-    __device__ __forceinline__ void subtract_columns(int end)
-    {
-#pragma unroll
-        for (int half = 0; half < 2; half++) {
-            int i = top + half * WARP + lane_index();
-            diagonal[half] = divisor::of(i < job.n ? job.entry(i, i) * job.scale : 1);
-        }
-        for (int left = 0; left < end; left += BAND) {
-            share_square();
-            fetch_square(left + BAND);
-            share_unknowns<WAITS>(left);
-            __syncthreads();
-            if (has_sides()) {
-#pragma unroll 16
-                for (int k = 0; k < BAND; k++)
-#pragma unroll
-                    for (int half = 0; half < 2; half++)
-#pragma unroll
-                        for (int s = 0; s < SIDES; s++)
-                            values[half][s] = fma(-shared.square[half * WARP + lane_index()][k],
-                                                  shared.known[k][warp_index() * SIDES + s], values[half][s]);
-            }
-            __syncthreads();
-        }
-    }
-
-    template <int HALF>
-    __device__ __forceinline__ void solve_half()
-    {
-#pragma unroll 4
-        for (int lane = 0; lane < WARP; lane++) {
-            double solved[SIDES], own[SIDES];
-#pragma unroll
-            for (int s = 0; s < SIDES; s++)
-                solved[s] = own[s] = lane == lane_index() ? values[HALF][s] : 0;
-            if (!job.unit_diagonal)
-                diagonal[HALF].divide(own, solved);
-            int k = HALF * WARP + lane;
-#pragma unroll
-            for (int s = 0; s < SIDES; s++) {
-                double unknown = __shfl_sync(ALL_LANES, solved[s], lane);
-#pragma unroll
-                for (int half = HALF; half < 2; half++) {
-                    int i = half * WARP + lane_index();
-                    double updated = fma(-shared.square[i][k], unknown, values[half][s]);
-                    values[half][s] = i > k ? updated : i == k ? unknown : values[half][s];
-                }
-            }
-        }
-    }
-};
-
-template <int SIDES, bool RESIDUAL>
-__global__ void __launch_bounds__(THREADS, 2) band_kernel(const __grid_constant__ equations job)
-{
-    if constexpr (RESIDUAL)
-        band<SIDES>(job).take_residual();
-    else
-        band<SIDES>(job).solve();
+    band<SIDES>(job).solve();
 }
 
-template <int SIDES, bool RESIDUAL>
-bool run_bands(const gpu_lu &lu, const equations &job, error *error)
+template <int SIDES>
+bool run(const gpu_lu &lu, const triangle &job, error *error)
 {
     CUDA_TRY(cudaMemsetAsync(job.tickets, 0, sizeof *job.tickets, lu.urgent), error);
-    return launch(band_kernel<SIDES, RESIDUAL>, band<SIDES>::blocks(job), THREADS,
+    return launch(triangle_kernel<SIDES>, band<SIDES>::blocks(job), band<SIDES>::THREADS,
                   sizeof(typename band<SIDES>::memory), lu.urgent, error, job);
 }
 
-template <bool RESIDUAL>
-bool run(const gpu_lu &lu, const equations &job, error *error)
+bool solve_triangle(const gpu_lu &lu, pass pass, range rows, const sides &sides, error *error)
 {
-    return job.count <= WARPS ? run_bands<1, RESIDUAL>(lu, job, error)
-                              : run_bands<4, RESIDUAL>(lu, job, error);
+    rows.end = smaller(rows.end, lu.n);
+    int start = pass.backward ? rows.end - 1 : rows.first;
+    ptrdiff_t across = pass.backward ? -1 : 1, down = across * lu.matrix.stride;
+    triangle job = {};
+    job.origin = lu.matrix.at(start, start);
+    job.row_step = pass.transposed ? across : down;
+    job.column_step = pass.transposed ? down : across;
+    job.unit_diagonal = pass.backward == pass.transposed;
+    job.scale = job.unit_diagonal ? 1 : pass.scale;
+    job.n = rows.size();
+    job.count = sides.count;
+    job.sides = sides.known.at(start, 0);
+    job.unknowns = sides.unknown.at(start, 0);
+    job.side_step = across * sides.known.stride;
+    job.tickets = static_cast<unsigned *>(lu.scratch);
+    return sides.count <= FEW_SIDES ? run<1>(lu, job, error) : run<4>(lu, job, error);
 }
 
-equations plain_equations(const gpu_lu &lu, view matrix, size_t count)
+bool take_pass(const gpu_lu &lu, pass pass, const sides &sides, error *error)
 {
-    return {matrix.data,
-            static_cast<ptrdiff_t>(matrix.stride),
-            1,
-            1,
-            false,
-            true,
-            static_cast<int>(lu.n),
-            count,
-            lu.sides,
-            lu.unknowns,
-            static_cast<unsigned *>(lu.scratch)};
-}
-
-// The forward pass goes from lu.sides to lu.unknowns, and the backward pass returns.
-bool solve_triangle(const gpu_lu &lu, bool backward, bool transposed, double scale, size_t count,
-                    error *error)
-{
-    equations job = plain_equations(lu, lu.matrix, count);
-    job.unit_diagonal = backward == transposed;
-    job.scale = job.unit_diagonal ? 1 : scale;
-    if (transposed)
-        std::swap(job.row_step, job.column_step);
-    if (backward) {
-        job.backward = true;
-        job.origin = lu.matrix.at(lu.n - 1, lu.n - 1);
-        job.row_step = -job.row_step;
-        job.column_step = -job.column_step;
-        std::swap(job.sides, job.unknowns);
+    int columns = sides.known.stride;
+    CUDA_TRY(cudaMemsetAsync(sides.unknown.data, PENDING & 0xff, lu.n * columns * sizeof(double), lu.urgent),
+             error);
+    if (!sides.padded)
+        return solve_triangle(lu, pass, {0, lu.order}, sides, error);
+    int slabs = divide_up(lu.order, SLAB);
+    for (int turn = 0; turn < slabs; turn++) {
+        int first = (pass.backward ? slabs - 1 - turn : turn) * SLAB;
+        range slab = {first, std::min(first + SLAB, lu.order)};
+        range later = pass.backward ? range{0, first} : range{slab.end, lu.order};
+        TRY(solve_triangle(lu, pass, slab, sides, error));
+        product terms = {sides.known.from(later.first, 0),
+                         lu.matrix.from(later.first, first),
+                         sides.unknown.from(first, 0),
+                         later.size(),
+                         columns,
+                         slab.size(),
+                         pass.backward};
+        TRY(subtract(lu, terms, lu.urgent, error));
     }
-    CUDA_TRY(cudaMemsetAsync(job.unknowns, PENDING & 0xff, lu.n * count * sizeof(double), lu.urgent), error);
-    return run<false>(lu, job, error);
+    return true;
 }
 
-bool upload_sides(const gpu_lu &lu, const double *sides, size_t count, error *error)
+// Copies between the host and the card are slow for short rows with gaps, so the card pads and unpads.
+bool restride(const gpu_lu &lu, view to, view from, size_t count, error *error)
 {
-    if (count > lu.most_sides)
+    tile columns = {{false, 0, 0, lu.n, count}, DTYPE_F64, from.stride, from.data, nullptr, nullptr};
+    return put_tile(columns, to, lu.urgent, error);
+}
+
+bool upload(const gpu_lu &lu, view to, const double *host, size_t count, error *error)
+{
+    CUDA_TRY(
+        cudaMemcpyAsync(lu.unpadded, host, lu.n * count * sizeof(double), cudaMemcpyHostToDevice, lu.urgent),
+        error);
+    return restride(lu, to, {lu.unpadded, count}, count, error);
+}
+
+bool put_sides(const gpu_lu &lu, const double *host, size_t count, bool padded, sides *put, error *error)
+{
+    size_t stride = round_up(count, padded ? GRAIN : 1);
+    if (stride > lu.side_columns)
         return fail(error, "the GPU has no room for %zu right-hand sides; use --device cpu", count);
-    return upload(lu, lu.sides, sides, lu.n * count, error);
+    *put = {{lu.sides, stride}, {lu.unknowns, stride}, count, padded};
+    if (padded)
+        for (double *columns : {lu.sides, lu.unknowns})
+            CUDA_TRY(cudaMemsetAsync(columns, 0, lu.order * stride * sizeof(double), lu.urgent), error);
+    return upload(lu, put->known, host, count, error);
+}
+
+bool get_sides(const gpu_lu &lu, double *host, const sides &sides, error *error)
+{
+    TRY(restride(lu, {lu.unpadded, sides.count}, sides.known, sides.count, error));
+    return download(lu, host, lu.unpadded, lu.n * sides.count, error);
 }
 
 } // namespace
@@ -286,18 +123,25 @@ bool gpu_lu_solve(gpu_lu *lu, bool transposed, double scale, double *sides, size
 {
     if (!count)
         return true;
-    TRY(lu::upload_sides(*lu, sides, count, error));
-    TRY(lu::solve_triangle(*lu, false, transposed, scale, count, error));
-    TRY(lu::solve_triangle(*lu, true, transposed, scale, count, error));
-    return lu::download(*lu, sides, lu->sides, lu->n * count, error);
+    lu::sides forward;
+    TRY(lu::put_sides(*lu, sides, count, count > lu::FEW_SIDES && !transposed && scale == 1, &forward,
+                      error));
+    lu::sides backward = forward;
+    std::swap(backward.known, backward.unknown);
+    TRY(lu::take_pass(*lu, {false, transposed, scale}, forward, error));
+    TRY(lu::take_pass(*lu, {true, transposed, scale}, backward, error));
+    return lu::get_sides(*lu, sides, forward, error);
 }
 
 bool gpu_lu_residual(gpu_lu *lu, const double *x, double *sides, size_t count, error *error)
 {
     if (!count)
         return true;
-    TRY(lu::upload_sides(*lu, sides, count, error));
-    TRY(lu::upload(*lu, lu->unknowns, x, lu->n * count, error));
-    TRY(lu::run<true>(*lu, lu::plain_equations(*lu, lu->original, count), error));
-    return lu::download(*lu, sides, lu->sides, lu->n * count, error);
+    lu::sides put;
+    TRY(lu::put_sides(*lu, sides, count, true, &put, error));
+    TRY(lu::upload(*lu, put.unknown, x, count, error));
+    lu::product terms = {put.known, lu->original, put.unknown, lu->order, static_cast<int>(put.known.stride),
+                         lu->order, false};
+    TRY(lu::subtract(*lu, terms, lu->urgent, error));
+    return lu::get_sides(*lu, sides, put, error);
 }

@@ -8,6 +8,7 @@ namespace lu
 namespace
 {
 
+constexpr size_t MOST_SIDES = 1 << 24;
 constexpr size_t LARGEST_ORDER = 1 << 24; // far past any card, and keeps indices and sizes from overflowing
 
 // Hands out the parts of lu.memory, and returns their total size.
@@ -26,8 +27,8 @@ size_t lay_out(gpu_lu &lu, bool keeps_original)
         take(lu.original.data, matrix_bytes);
     for (int **list : {&lu.moves.pivots, &lu.moves.sources, &lu.moves.destinations})
         take(*list, lu.order * sizeof(int));
-    take(lu.sides, lu.n * lu.most_sides * sizeof(double));
-    take(lu.unknowns, lu.n * lu.most_sides * sizeof(double));
+    for (double **columns : {&lu.sides, &lu.unknowns, &lu.unpadded})
+        take(*columns, lu.order * lu.side_columns * sizeof(double));
     take(lu.scratch, SCRATCH_BYTES);
     return size;
 }
@@ -52,7 +53,7 @@ bool for_each_event(gpu_lu &lu, Visit visit)
 {
     for (cudaEvent_t &event : lu.block_factored)
         TRY(visit(event));
-    return visit(lu.next_updated) && visit(lu.rest_updated) && visit(lu.all_swapped);
+    return visit(lu.next_updated) && visit(lu.rest_updated);
 }
 
 bool make_streams(gpu_lu &lu, error *error)
@@ -61,7 +62,6 @@ bool make_streams(gpu_lu &lu, error *error)
     CUDA_TRY(cudaDeviceGetStreamPriorityRange(&lowest, &highest), error);
     CUDA_TRY(cudaStreamCreateWithPriority(&lu.urgent, cudaStreamNonBlocking, highest), error);
     CUDA_TRY(cudaStreamCreateWithPriority(&lu.bulk, cudaStreamNonBlocking, lowest), error);
-    CUDA_TRY(cudaStreamCreateWithPriority(&lu.finished, cudaStreamNonBlocking, lowest), error);
     return for_each_event(lu, [&](cudaEvent_t &event) {
         return CUDA_OK(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), error);
     });
@@ -72,9 +72,9 @@ bool set_up(gpu_lu &lu, size_t n, size_t sides, bool *no_room, error *error)
     TRY(make_plan(lu, error));
     lu.n = n;
     lu.order = round_up(smaller(n, LARGEST_ORDER), GRAIN);
-    lu.most_sides = larger(sides, 1);
+    lu.side_columns = larger(round_up(sides, GRAIN), 1);
     cudaError_t status = cudaErrorMemoryAllocation;
-    if (n <= LARGEST_ORDER && sides <= UINT32_MAX && panel_fits(lu, lu.order))
+    if (n <= LARGEST_ORDER && sides <= MOST_SIDES && panel_fits(lu, lu.order))
         status = cudaMalloc(&lu.memory, lay_out(lu, sides));
     *no_room = status == cudaErrorMemoryAllocation;
     if (*no_room) {
@@ -109,7 +109,7 @@ void gpu_lu_free(gpu_lu *lu)
         return;
     if (lu->memory)
         cudaFree(lu->memory);
-    for (cudaStream_t stream : {lu->urgent, lu->bulk, lu->finished})
+    for (cudaStream_t stream : {lu->urgent, lu->bulk})
         if (stream)
             cudaStreamDestroy(stream);
     lu::for_each_event(*lu, [](cudaEvent_t event) {

@@ -13,7 +13,7 @@ namespace lu
 constexpr int WARP = 32;
 constexpr unsigned ALL_LANES = 0xffffffff;
 constexpr int GRAIN = GPU_LU_GRAIN;
-constexpr int WIDEST_PANEL = GPU_LU_WIDEST_PANEL;
+constexpr int PANEL = 128;     // columns that one kernel factors
 constexpr int STEPS_AHEAD = 8; // how far the host runs ahead of the card
 
 // A row-major matrix on the card, from some entry on.
@@ -60,13 +60,12 @@ struct gpu_lu {
     void *memory; // one allocation holds all below
     lu::view matrix, original;
     lu::row_moves moves;
-    double *sides, *unknowns; // n rows of `most_sides`
-    size_t most_sides;
+    double *sides, *unknowns, *unpadded; // `order` rows of `side_columns`
+    size_t side_columns;
     void *scratch; // SCRATCH_BYTES, for one kernel at a time
 
-    cudaStream_t urgent, bulk,
-        finished; // for the next block, the columns to its right, and those to its left
-    cudaEvent_t block_factored[lu::STEPS_AHEAD], next_updated, rest_updated, all_swapped;
+    cudaStream_t urgent, bulk; // for the next block, and for the other columns
+    cudaEvent_t block_factored[lu::STEPS_AHEAD], next_updated, rest_updated;
 };
 
 namespace lu
@@ -74,18 +73,29 @@ namespace lu
 
 constexpr size_t SCRATCH_BYTES = 256 * KIB;
 
+// entries.cu. Converts a tile on the card into its place in `matrix`.
+bool put_tile(const tile &from, view matrix, cudaStream_t stream, error *error);
+
 // panel.cu. Factors `columns` from the diagonal down, but leaves the rows where they are.
 bool factor_panel(const gpu_lu &lu, range columns, cudaStream_t stream, error *error);
 bool largest_cluster(size_t shared_bytes, int *blocks, error *error);
 bool panel_fits(const gpu_lu &lu, int height);
 
-// rows.cu. Applies to `columns` the swaps of `panels`, which were factored `panel_width` at a time.
-bool swap_rows(const gpu_lu &lu, range panels, int panel_width, range columns, cudaStream_t stream,
-               error *error);
+// rows.cu. Applies to `columns` the swaps of `panels`.
+bool swap_rows(const gpu_lu &lu, range panels, range columns, cudaStream_t stream, error *error);
 // Turns these rows and columns into entries of U.
 bool substitute_rows(const gpu_lu &lu, range rows, range columns, cudaStream_t stream, error *error);
 
-// update.cu. Takes the terms k in `depth` off the entries in `rows` and `columns`.
+// C -= A B. Every size is a multiple of GRAIN.
+struct product {
+    view c, a, b;
+    int rows, columns, depth;
+    bool descending; // the order of k
+};
+
+// update.cu
+bool subtract(const gpu_lu &lu, const product &product, cudaStream_t stream, error *error);
+// Takes the terms k in `depth` off the entries in `rows` and `columns`.
 bool update(const gpu_lu &lu, range rows, range columns, range depth, cudaStream_t stream, error *error);
 
 template <typename... Parameters, typename... Arguments>
@@ -105,13 +115,6 @@ bool download(const gpu_lu &lu, Element *to, const Element *from, size_t count, 
 {
     CUDA_TRY(cudaMemcpyAsync(to, from, count * sizeof(Element), cudaMemcpyDeviceToHost, lu.urgent), error);
     return CUDA_OK(cudaStreamSynchronize(lu.urgent), error);
-}
-
-template <typename Element>
-bool upload(const gpu_lu &lu, Element *to, const Element *from, size_t count, error *error)
-{
-    return CUDA_OK(cudaMemcpyAsync(to, from, count * sizeof(Element), cudaMemcpyHostToDevice, lu.urgent),
-                   error);
 }
 
 template <typename Layout>

@@ -11,23 +11,23 @@ TestSuite(gpu_lu_factors, .init = require_gpu);
 struct path {
     const char *name;
     bool no_tensor_cores, no_clusters;
-    int shared_kib, least_rows_per_block, block_width, panel_width;
+    int shared_kib, least_rows_per_block, block_width;
 };
 
 static const struct path PATHS[] = {
     {.name = "as planned"},
     {"FMA only", .no_tensor_cores = true},
-    {"one row a thread", .least_rows_per_block = 256},
-    {"two rows a thread", .least_rows_per_block = 512},
-    {"four rows a thread", .least_rows_per_block = 1024},
-    {"eight rows a thread", .least_rows_per_block = 2048},
+    {"256 rows a thread block", .least_rows_per_block = 256},
+    {"512 rows a thread block", .least_rows_per_block = 512},
+    {"1024 rows a thread block", .least_rows_per_block = 1024},
+    {"2048 rows a thread block", .least_rows_per_block = 2048},
     {"like an A100", .no_clusters = true, .shared_kib = 163},
     {"too tall for a cluster", .no_clusters = true, .least_rows_per_block = 1024},
     {"like Turing", .no_tensor_cores = true, .no_clusters = true, .shared_kib = 64},
     {"narrowest blocks", .block_width = 32},
-    {"uneven blocks", .block_width = 160, .panel_width = 96},
-    {"widest panels", .block_width = 256, .panel_width = 256},
-    {"wide blocks", .block_width = 512, .panel_width = 128},
+    {"uneven blocks", .block_width = 160},
+    {"two panels a block", .block_width = 256},
+    {"wide blocks", .block_width = 512},
 };
 
 static void take_path(struct gpu_lu *lu, const struct path *path)
@@ -40,7 +40,6 @@ static void take_path(struct gpu_lu *lu, const struct path *path)
         plan->shared_bytes = smaller(plan->shared_bytes, path->shared_kib * KIB);
     plan->least_rows_per_block = path->least_rows_per_block;
     plan->block_width = path->block_width;
-    plan->panel_width = path->panel_width;
 }
 
 // An n by n matrix with zeros after its first columns, which keeps the plain loop quick when n is large.
@@ -109,10 +108,10 @@ Test(gpu_lu_factors, orders_around_every_boundary)
         check(ORDERS[i], ORDERS[i], MATRIX_RANDOM, COUNT_OF(PATHS));
 }
 
-// Small enough for compute-sanitizer's racecheck.
-Test(gpu_lu_factors, two_blocks_on_every_path)
+// compute-sanitizer's racecheck is thousands of times slower on the panel kernel.
+Test(gpu_lu_factors, small_enough_for_racecheck)
 {
-    check(161, 161, MATRIX_TIES, COUNT_OF(PATHS));
+    check(64, 64, MATRIX_TIES, COUNT_OF(PATHS));
 }
 
 Test(gpu_lu_factors, panels_across_many_thread_blocks)
@@ -130,7 +129,7 @@ Test(gpu_lu_factors, panels_that_outgrow_each_kernel)
 
 Test(gpu_lu_factors, tensor_cores_equal_the_fma_kernel)
 {
-    enum { N = 3001 }; // large enough for every tiling of the update
+    enum { N = 4300 }; // large enough for every tiling of the update
     struct error error;
     bool agree;
     assert_ok(gpu_lu_check_tensor_cores(&agree, &error));
@@ -141,6 +140,7 @@ Test(gpu_lu_factors, tensor_cores_equal_the_fma_kernel)
         for (int path = 0; path < 2; path++) {
             struct gpu_lu *lu = put_on_card(entries, N, N, 0);
             take_path(lu, &PATHS[path]);
+            gpu_lu_plan_of(lu)->block_width = kind ? 0 : 1024;
             factor_on_card(lu, N);
             factors[path] = get_from_card(lu, N);
             gpu_lu_free(lu);

@@ -36,10 +36,11 @@ static void check_residual(struct gpu_lu *lu, const double *a, size_t n, size_t 
     free(x);
 }
 
-static void check_order(size_t n, size_t most_sides)
+static void check_order(size_t n, size_t most_sides, bool tensor_cores)
 {
     double *entries = make_matrix(MATRIX_RANDOM, n, n);
     struct gpu_lu *lu = put_on_card(entries, n, n, most_sides);
+    gpu_lu_plan_of(lu)->tensor_cores &= tensor_cores;
     factor_on_card(lu, n);
     double *factors = get_from_card(lu, n);
     static const size_t COUNTS[] = {1, 2, 8, 9, 32, 33, 100};
@@ -59,12 +60,13 @@ Test(gpu_lu_solutions, orders_and_counts_around_every_boundary)
 {
     static const size_t ORDERS[] = {1, 2, 32, 33, 63, 64, 65, 200};
     for (size_t i = 0; i < COUNT_OF(ORDERS); i++)
-        check_order(ORDERS[i], 100);
+        check_order(ORDERS[i], 100, true);
 }
 
-Test(gpu_lu_solutions, many_bands)
+Test(gpu_lu_solutions, many_bands_and_slabs)
 {
-    check_order(1500, 9);
+    check_order(1100, 33, true);
+    check_order(513, 9, false);
 }
 
 // The kernel marks unknowns still to come with this NaN.
