@@ -63,6 +63,11 @@ Test(gpu_lu_solutions, orders_and_counts_around_every_boundary)
         check_order(ORDERS[i], 100, true);
 }
 
+Test(gpu_lu_solutions, small_enough_for_racecheck)
+{
+    check_order(65, 9, true);
+}
+
 Test(gpu_lu_solutions, many_bands_and_slabs)
 {
     check_order(1100, 33, true);
