@@ -13,8 +13,10 @@ struct output {
 static size_t list_outputs(const struct options *options, struct output outputs[MAX_OUTPUTS])
 {
     const struct output all[MAX_OUTPUTS] = {
-        {"--output", options->output.output, true}, {"--factors", options->lu.factors, true},
-        {"--pivots", options->lu.pivots, true},     {"--perm", options->lu.perm, true},
+        {options->lu.solve ? "--solve" : "--output", options->output.output, true},
+        {"--factors", options->lu.factors, true},
+        {"--pivots", options->lu.pivots, true},
+        {"--perm", options->lu.perm, true},
         {"--junit", options->compare.junit, false},
     };
     size_t count = 0;

@@ -164,6 +164,9 @@ static void derive(struct options *options, const struct command *command, optio
     options->compare.has_ulp = has(given, "ulp");
     options->compare.has_expected_dtype = has(given, "expected-dtype");
     options->output.output_is_taken = has(given, "solve");
+    if (has(given, "solve") && !has(given, "output") && !has(given, "json") && !has(given, "print") &&
+        !has(given, "quiet"))
+        options->output.output = "-";
     options->read.is_shard = has(given, "shard");
     options->output.json |= options->read.is_shard;
 }

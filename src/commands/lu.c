@@ -34,15 +34,6 @@ static void read_order(const void *order, uint64_t first, size_t count, void *ou
     memcpy(out, (const int64_t *)order + first, count * sizeof(int64_t));
 }
 
-// Where X goes, or NULL.
-static const char *solution_path(const struct options *options)
-{
-    const struct output_options *output = &options->output;
-    if (!options->lu.solve || output->output)
-        return options->lu.solve ? output->output : NULL;
-    return output->json || output->print || output->quiet ? NULL : "-";
-}
-
 // Those that go to files, or the one that is printed: that comes last, so that no failure can follow it.
 static bool write_arrays(const struct job *job, const struct lu *lu, bool printed, bool *prints_array,
                          struct error *error)
@@ -56,7 +47,8 @@ static bool write_arrays(const struct job *job, const struct lu *lu, bool printe
         {options->factors, {DTYPE_F64, {2, {lu->n, lu->n}}, read_matrix, lu->factors}},
         {options->pivots, {DTYPE_I64, vector, read_pivots, lu->pivots}},
         {options->perm, {DTYPE_I64, vector, read_order, lu->order}},
-        {solution_path(job->options), {DTYPE_F64, lu->sides.shape, read_matrix, lu->x.rows ? &lu->x : NULL}},
+        {options->solve ? job->options->output.output : NULL,
+         {DTYPE_F64, lu->sides.shape, read_matrix, lu->x.rows ? &lu->x : NULL}},
     };
     for (size_t i = 0; i < COUNT_OF(arrays); i++) {
         bool is_printed = arrays[i].path && !strcmp(arrays[i].path, "-");

@@ -159,6 +159,7 @@ def test_the_solution_is_printed_alone(arrstat):
     assert arrstat.text("lu", "a.csv", "-c", "0,1", "--solve", "-", stdin=b"2,0\n2,0\n") == "-0.5\t0.0\n1.0\t0.0\n"
     arrstat.write("b.bin", np.array([2.0, 2.0])), arrstat.write("a.bin", np.array([[0.0, 2], [-4, 0]]))
     assert arrstat.text("lu", "a.bin", "--dtype", "f64", "--solve", "b.bin") == "-0.5\n1.0\n"
+    assert "--solve takes one array" in arrstat.error("lu", "a.bin", "a.bin", "--dtype", "f64", "--solve", "b.bin")
 
 
 def test_a_bad_entry_is_named(arrstat):
