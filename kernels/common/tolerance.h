@@ -59,15 +59,22 @@ PORTABLE bool is_within_tolerance(double distance, double expected, double atol,
     return (distance <= tolerance_at(expected, atol, rtol)) & (distance <= DBL_MAX);
 }
 
-// Most divisions are spared: distance / |expected| can only exceed `bar` if distance >= the threshold.
-PORTABLE double relative_screen(double bar)
+// Spares most divisions: distance / |expected| can exceed `bar` only if the pair passes the screen. A short
+// value, of at most 24 significant bits, times 29 bits of the bar is exact; so errors that tie with a round
+// bar fail too.
+PORTABLE double relative_screen(double bar, bool is_short)
 {
-    return bar <= 0 ? 0 : bar < DBL_MAX ? bar * (1 - 0x1p-50) : DBL_MAX;
+    if (bar <= 0)
+        return 0;
+    return is_short        ? double_from_bits(double_bits(bar) >> 24 << 24)
+           : bar < DBL_MAX ? bar * (1 - 0x1p-50)
+                           : DBL_MAX;
 }
 
-PORTABLE bool passes_screen(double distance, double expected, double screen)
+PORTABLE bool passes_screen(double distance, double expected, double screen, bool is_short)
 {
-    return (distance >= screen * fabs(expected)) & (distance > 0);
+    double threshold = screen * fabs(expected);
+    return is_short ? distance > threshold : (distance >= threshold) & (distance > 0);
 }
 
 PORTABLE bool are_integers(double actual, double expected, bool integers)

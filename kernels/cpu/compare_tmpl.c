@@ -16,9 +16,11 @@ typedef unsigned_bits counter;
 struct block {
     const element *actual, *expected;
     size_t count;
-    uintptr_t ahead[2]; // what to prefetch
+    uintptr_t ahead[2];     // what to prefetch
+    const float *converted; // see convert()
 };
 
+#define IS_SHORT (ELEMENT_BITS <= (ELEMENT_IS_FLOAT ? 32 : 16))
 #define MAY_OVERFLOW (ELEMENT_IS_FLOAT && ELEMENT_BITS == 64) // a distance, as a double
 
 #define MAXIMUM(a, b) ((a) > (b) ? (a) : (b))
@@ -41,14 +43,39 @@ PORTABLE unsigned_bits magnitude_of(element x)
     return ELEMENT_IS_FLOAT ? (unsigned_bits)(x & SIGNED_MAX) : steps_apart(x, 0);
 }
 
-PORTABLE double distance_of(element a, element e)
+// The compiler does not vectorise with F16C, so the passes in doubles get a block of float16 ready converted.
+#if defined(TYPE_F16) && defined(__F16C__)
+#include <immintrin.h>
+#define CONVERTS_BLOCKS
+
+static void convert(const element *halves, size_t count, float *floats)
 {
-    return ELEMENT_IS_FLOAT ? fabs(element_value(a) - element_value(e)) : (double)steps_apart(a, e);
+    size_t i = 0;
+    for (; i + 8 <= count; i += 8)
+        _mm256_storeu_ps(floats + i, _mm256_cvtph_ps(_mm_loadu_si128((const void *)(halves + i))));
+    for (; i < count; i++)
+        floats[i] = (float)element_value(halves[i]);
+}
+#endif
+
+PORTABLE double value_at(const struct block *block, bool is_expected, size_t i)
+{
+#ifdef CONVERTS_BLOCKS
+    return block->converted[is_expected * BLOCK + i];
+#else
+    return element_value((is_expected ? block->expected : block->actual)[i]);
+#endif
 }
 
-PORTABLE double size_of(element x)
+PORTABLE double distance_at(const struct block *block, size_t i)
 {
-    return ELEMENT_IS_FLOAT ? fabs(element_value(x)) : (double)magnitude_of(x);
+    return ELEMENT_IS_FLOAT ? fabs(value_at(block, false, i) - value_at(block, true, i))
+                            : (double)steps_apart(block->actual[i], block->expected[i]);
+}
+
+PORTABLE double size_at(const struct block *block, size_t i)
+{
+    return ELEMENT_IS_FLOAT ? fabs(value_at(block, true, i)) : (double)magnitude_of(block->expected[i]);
 }
 
 struct scanning {
@@ -108,7 +135,7 @@ static void sift(struct block block, bool bitwise, element *restrict actual, ele
 
 struct steps {
     unsigned_bits most;
-    unsigned_bits least_expected; // in magnitude, among integers that differ
+    unsigned_bits least_expected; // in magnitude, among pairs that differ
     counter over_limit;
 };
 
@@ -125,17 +152,7 @@ static struct steps count_steps(struct block block, uint64_t wide_limit)
         over_limit += apart > limit;
         least = MINIMUM(least, magnitude);
     }
-    return (struct steps){most, ELEMENT_IS_FLOAT ? 0 : least, over_limit};
-}
-
-// Such an element times 29 bits of the bar is exact, so errors that only tie with a round bar fail the
-// screen.
-#define HAS_EXACT_PRODUCTS (ELEMENT_BITS <= 16 || (ELEMENT_IS_FLOAT && ELEMENT_BITS == 32))
-
-PORTABLE double screen_for(double bar)
-{
-    return HAS_EXACT_PRODUCTS ? double_from_bits(double_bits(MAXIMUM(bar, 0)) >> 24 << 24)
-                              : relative_screen(bar);
+    return (struct steps){most, least, over_limit};
 }
 
 // What a pass in doubles does, beside finding the greatest distance of floats.
@@ -163,9 +180,10 @@ PORTABLE void measure_step(void *lanes, size_t lane, size_t i)
     struct measuring *m = lanes;
     element a = m->block.actual[i];
     element e = m->block.expected[i];
-    double distance = distance_of(a, e);
-    bool mismatches = MAY_OVERFLOW ? !is_within_tolerance(distance, size_of(e), m->atol, m->rtol)
-                                   : distance > tolerance_at(size_of(e), m->atol, m->rtol);
+    double distance = distance_at(&m->block, i);
+    double size = size_at(&m->block, i);
+    bool mismatches = MAY_OVERFLOW ? !is_within_tolerance(distance, size, m->atol, m->rtol)
+                                   : distance > tolerance_at(size, m->atol, m->rtol);
     if (m->duties & OWN_ULPS)
         mismatches &= steps_apart(a, e) >= m->bound;
     if (m->duties & (NARROW_ULPS | FRACTIONS_ULPS)) {
@@ -179,8 +197,7 @@ PORTABLE void measure_step(void *lanes, size_t lane, size_t i)
     if (ELEMENT_IS_FLOAT)
         m->most[lane] = MAXIMUM(m->most[lane], (int64_t)double_bits(distance));
     if (m->duties & SCREEN)
-        m->passed[lane] |= HAS_EXACT_PRODUCTS ? distance > m->screen * size_of(e)
-                                              : passes_screen(distance, size_of(e), m->screen);
+        m->passed[lane] |= passes_screen(distance, size, m->screen, IS_SHORT);
     if (m->duties & COUNT)
         m->mismatches[lane] += mismatches ? 1 : 0;
 }
@@ -199,7 +216,7 @@ PORTABLE struct distances measure(struct block block, const struct pair_rules *r
                           duties,
                           rules->atol,
                           rules->rtol,
-                          screen_for(bar),
+                          relative_screen(bar, IS_SHORT),
                           ulp_bound(rules),
                           .grid = float_grid_of(rules->ulp_dtype)};
     uintptr_t next[] = {block.ahead[0] + BLOCK * sizeof(element), block.ahead[1] + BLOCK * sizeof(element)};
@@ -218,12 +235,25 @@ static void divide(struct block block, double *bar, struct summary *summary)
 {
     int64_t most = 0;
     for (size_t i = 0; i < block.count; i++) {
-        double distance = distance_of(block.actual[i], block.expected[i]);
-        double size = size_of(block.expected[i]);
+        double distance = distance_at(&block, i);
+        double size = size_at(&block, i);
         most = MAXIMUM(most, (int64_t)double_bits(distance / (distance > 0 ? size : 1)));
     }
     summary_raise(summary, METRIC_RELATIVE, number_from_double(double_from_bits((uint64_t)most)));
     *bar = MAXIMUM(*bar, double_from_bits((uint64_t)most));
+}
+
+// Whether the steps alone show that every pair matches. Between close floats, a step is at most twice the
+// expected value's own last place.
+static bool are_all_within(struct steps steps, const struct pair_rules *rules)
+{
+#if ELEMENT_IS_FLOAT
+    uint64_t binade = INFINITY_BITS & -INFINITY_BITS; // its steps
+    return steps.most <= binade / 2 &&
+           2 * (double)steps.most <= rules->rtol * (double)smaller(steps.least_expected, binade);
+#else
+    return (double)steps.most <= tolerance_at((double)steps.least_expected, rules->atol, rules->rtol);
+#endif
 }
 
 // Each of the next three surveys a finite block, and returns its mismatches by value.
@@ -242,9 +272,7 @@ static uint64_t survey_integers(struct block block, const struct pair_rules *rul
         divide(block, bar, summary);
     if (has_limit)
         return steps.over_limit;
-    bool all_match =
-        (double)steps.most <= tolerance_at((double)steps.least_expected, rules->atol, rules->rtol);
-    return all_match ? 0 : measure(block, rules, *bar, COUNT).mismatches;
+    return are_all_within(steps, rules) ? 0 : measure(block, rules, *bar, COUNT).mismatches;
 }
 
 static uint64_t survey_floats(struct block block, const struct pair_rules *rules, double *bar,
@@ -253,6 +281,14 @@ static uint64_t survey_floats(struct block block, const struct pair_rules *rules
     struct steps steps = count_steps(block, rules->has_ulp ? rules->ulp : 0);
     if (!steps.most)
         return 0;
+#ifdef CONVERTS_BLOCKS
+    _Alignas(64) float converted[2 * BLOCK];
+    convert(block.actual, block.count, converted);
+    convert(block.expected, block.count, converted + BLOCK);
+    block.converted = converted;
+#endif
+    if (are_all_within(steps, rules))
+        steps.over_limit = 0;
     bool is_counted = !steps.over_limit || (rules->atol == 0 && rules->rtol == 0);
     struct distances distances = is_counted       ? measure(block, rules, *bar, SCREEN)
                                  : rules->has_ulp ? measure(block, rules, *bar, SCREEN | COUNT | OWN_ULPS)
@@ -296,10 +332,8 @@ static void survey(const void *actual, const void *expected, size_t count, const
 {
     for (size_t at = 0; at < count; at += BLOCK) {
         struct block block = {
-            (const element *)actual + at,
-            (const element *)expected + at,
-            smaller(BLOCK, count - at),
-            {ahead_of((const element *)actual + at), ahead_of((const element *)expected + at)}};
+            (const element *)actual + at, (const element *)expected + at, smaller(BLOCK, count - at),
+            .ahead = {ahead_of((const element *)actual + at), ahead_of((const element *)expected + at)}};
         _Alignas(64) element sifted[2][BLOCK];
         bool is_finite;
         counter unlike = scan(block, &is_finite);

@@ -9,9 +9,8 @@ namespace
 {
 
 constexpr int THREADS = 256;
-constexpr int BLOCKS_A_MULTIPROCESSOR = 4;
-constexpr int WAVES = 2;
-constexpr int LOADS_IN_FLIGHT = 2; // a side
+constexpr int BLOCKS_A_MULTIPROCESSOR = 3;
+constexpr int LOADS_IN_FLIGHT = 4; // a side
 
 struct Survey {
     tile tiles[2];
@@ -42,8 +41,9 @@ struct Item {
     typename E::Value value;
     Word bits;
 
-    __device__ Item(uint4 words, int i) : value(Vector<E>{words}[i]), bits(Vector<Bits>{words}[i])
+    static __device__ Item of(uint4 words, int i)
     {
+        return {Vector<E>{words}[i], Word(Vector<Bits>{words}[i])};
     }
 
     __device__ Word magnitude() const
@@ -73,6 +73,7 @@ struct Tally {
     using Word = typename Item<E>::Word;
     // The products of such integers fit a register, so relative errors compare as fractions.
     static constexpr bool USES_FRACTIONS = !E::is_float && Item<E>::size <= 2;
+    static constexpr bool IS_SHORT = std::is_same_v<typename E::Value, float>;
 
     const Survey &job;
     Word limit;
@@ -82,51 +83,99 @@ struct Tally {
     double most_distance = 0, most_relative = 0;
 
     __device__ explicit Tally(const Survey &given)
-        : job(given), limit(Word(smaller(job.steps_limit, Word(-1)))), screen(relative_screen(job.bar))
+        : job(given), limit(Word(smaller(job.steps_limit, Word(-1)))),
+          screen(relative_screen(job.bar, IS_SHORT))
     {
     }
 
-    __device__ void add_finite(Word steps, double distance, Item<E> expected)
+    static __device__ double distance_of(Item<E> actual, Item<E> expected)
     {
-        double magnitude = E::is_float ? fabs(double(expected.value)) : double(expected.magnitude());
+        return E::is_float ? fabs(double(actual.value) - double(expected.value))
+                           : double(actual.steps_from(expected));
+    }
+
+    static __device__ double size_of(Item<E> item)
+    {
+        return E::is_float ? fabs(double(item.value)) : double(item.magnitude());
+    }
+
+    // Without branches. True if the pair may have a worse relative error than any so far.
+    __device__ bool add_finite(Item<E> actual, Item<E> expected)
+    {
+        Word steps = actual.steps_from(expected);
+        double distance = distance_of(actual, expected);
         most_steps = steps > most_steps ? steps : most_steps;
-        mismatches += steps > limit &&
-                      !(TOLERANT && is_within_tolerance(distance, magnitude, job.rules.atol, job.rules.rtol));
+        bool is_mismatch = steps > limit;
+        if constexpr (TOLERANT && std::is_same_v<typename E::Value, double>)
+            is_mismatch &= !is_within_tolerance(distance, size_of(expected), job.rules.atol, job.rules.rtol);
+        else if constexpr (TOLERANT)
+            is_mismatch &= distance > tolerance_at(size_of(expected), job.rules.atol, job.rules.rtol);
+        mismatches += is_mismatch;
         if constexpr (E::is_float)
             most_distance = distance > most_distance ? distance : most_distance;
         if constexpr (USES_FRACTIONS) {
             bool is_worse = steps * denominator > numerator * expected.magnitude();
             numerator = is_worse ? steps : numerator;
             denominator = is_worse ? expected.magnitude() : denominator;
-        } else if (passes_screen(distance, magnitude, screen)) {
-            most_relative = fmax(most_relative, distance / magnitude);
-            screen = relative_screen(fmax(most_relative, job.bar));
+        }
+        return !USES_FRACTIONS && passes_screen(distance, size_of(expected), screen, IS_SHORT);
+    }
+
+    __device__ void divide(const Item<E> *actual, const Item<E> *expected)
+    {
+#pragma unroll
+        for (int i = 0; i < E::per_vector; i++) {
+            double distance = distance_of(actual[i], expected[i]);
+            if (passes_screen(distance, size_of(expected[i]), screen, IS_SHORT))
+                most_relative = fmax(most_relative, distance / size_of(expected[i]));
+        }
+        screen = relative_screen(fmax(most_relative, job.bar), IS_SHORT);
+    }
+
+    // Settles the pairs that are not finite, and leaves zeros in their place.
+    __device__ void sift(Item<E> *actual, Item<E> *expected)
+    {
+#pragma unroll
+        for (int i = 0; i < E::per_vector; i++) {
+            bool actual_nan = isnan(actual[i].value);
+            bool expected_nan = isnan(expected[i].value);
+            if (isfinite(actual[i].value) && isfinite(expected[i].value))
+                continue;
+            missing[0] += actual_nan;
+            missing[1] += expected_nan;
+            hard_mismatches += actual[i].bits != expected[i].bits && !(actual_nan && expected_nan);
+            actual[i] = expected[i] = {};
         }
     }
 
-    __device__ void add_pair(Item<E> actual, Item<E> expected)
+    __device__ void add_unlike(uint4 actual_words, uint4 expected_words)
     {
-        Word steps = actual.steps_from(expected);
-        if constexpr (!E::is_float) {
-            add_finite(steps, double(steps), expected);
-        } else if (isfinite(actual.value) && isfinite(expected.value)) {
-            add_finite(steps, fabs(double(actual.value) - double(expected.value)), expected);
-        } else {
-            bool actual_nan = isnan(actual.value);
-            bool expected_nan = isnan(expected.value);
-            missing[0] += actual_nan;
-            missing[1] += expected_nan;
-            hard_mismatches += actual.bits != expected.bits && !(actual_nan && expected_nan);
+        Item<E> actual[E::per_vector];
+        Item<E> expected[E::per_vector];
+        typename E::Value probe = 0; // NaN or infinite if any is, and if their sum overflows
+#pragma unroll
+        for (int i = 0; i < E::per_vector; i++) {
+            actual[i] = Item<E>::of(actual_words, i);
+            expected[i] = Item<E>::of(expected_words, i);
+            if constexpr (E::is_float)
+                probe += actual[i].value + expected[i].value;
         }
+        if constexpr (E::is_float)
+            if (!isfinite(probe))
+                sift(actual, expected);
+        bool passed = false;
+#pragma unroll
+        for (int i = 0; i < E::per_vector; i++)
+            passed |= add_finite(actual[i], expected[i]);
+        if (passed)
+            divide(actual, expected);
     }
 
     __device__ void add_vectors(uint4 actual, uint4 expected)
     {
         if ((actual.x ^ expected.x) | (actual.y ^ expected.y) | (actual.z ^ expected.z) |
             (actual.w ^ expected.w)) {
-#pragma unroll
-            for (int i = 0; i < E::per_vector; i++)
-                add_pair(Item<E>(actual, i), Item<E>(expected, i));
+            add_unlike(actual, expected);
         } else if constexpr (E::is_float) {
             uint32_t nans = 0;
 #pragma unroll
@@ -246,15 +295,15 @@ __global__ void __launch_bounds__(THREADS, BLOCKS_A_MULTIPROCESSOR)
 
 } // namespace
 
-bool gpu_survey_room(surveyed_part **parts, size_t *enough, error *error)
+bool gpu_survey_prepare(gpu_survey_room **room, size_t *enough, error *error)
 {
-    static thread_local surveyed_part *room; // pinning takes longer than comparing a small array
+    static thread_local gpu_survey_room *kept; // pinning takes longer than comparing a small array
     const gpu *card = gpu_start(error);
     TRY(card);
-    if (!room)
-        CUDA_TRY(cudaMallocHost(&room, GPU_SURVEY_CAPACITY * sizeof *room), error);
-    *parts = room;
-    *enough = size_t(card->multiprocessors) * BLOCKS_A_MULTIPROCESSOR * WAVES;
+    if (!kept)
+        CUDA_TRY(cudaMallocHost(&kept, sizeof *kept), error);
+    *room = kept;
+    *enough = size_t(card->multiprocessors) * BLOCKS_A_MULTIPROCESSOR;
     return true;
 }
 
@@ -273,18 +322,21 @@ bool gpu_survey(const tile *tiles, const pair_rules *rules, double bar, surveyed
     return CUDA_OK(cudaStreamSynchronize(stream), error);
 }
 
-bool gpu_download_tiles(tile *tiles, buffer *buffer, cudaStream_t stream, error *error)
+bool gpu_download_tiles(tile *tiles, void *into, cudaStream_t stream, error *error)
 {
     size_t size = dtype_size(tiles[0].dtype);
     region part = tiles[0].region;
     size_t line_bytes = part.width * size;
-    TRY(buffer_reserve(buffer, 2 * part.lines, line_bytes, error));
     for (int side = 0; side < 2; side++) {
-        char *copy = static_cast<char *>(buffer->data) + side * part.lines * line_bytes;
-        size_t pitch = part.lines == 1 ? line_bytes : tiles[side].stride * size;
-        CUDA_TRY(cudaMemcpy2DAsync(copy, line_bytes, tiles[side].data, pitch, line_bytes, part.lines,
-                                   cudaMemcpyDeviceToHost, stream),
-                 error);
+        char *copy = static_cast<char *>(into) + side * part.lines * line_bytes;
+        if (part.lines == 1 || part.width == tiles[side].stride)
+            CUDA_TRY(cudaMemcpyAsync(copy, tiles[side].data, part.lines * line_bytes, cudaMemcpyDeviceToHost,
+                                     stream),
+                     error);
+        else
+            CUDA_TRY(cudaMemcpy2DAsync(copy, line_bytes, tiles[side].data, tiles[side].stride * size,
+                                       line_bytes, part.lines, cudaMemcpyDeviceToHost, stream),
+                     error);
         tiles[side].data = copy;
         tiles[side].stride = part.width;
     }

@@ -80,7 +80,6 @@ static bool judge_one_by_one(struct search *search, struct region region)
 {
     struct tile tiles[] = {tile_crop(&search->tiles[ACTUAL], region),
                            tile_crop(&search->tiles[EXPECTED], region)};
-    TRY(!search->surveyor->download || search->surveyor->download(search->surveyor, tiles, search->error));
     for (size_t line = 0; line < region.lines; line++)
         for (size_t offset = 0; offset < region.width; offset++) {
             struct pair pair;
@@ -109,6 +108,17 @@ static struct region wanted_rows(const struct search *search, const struct surve
 
 static bool descend(struct search *search, struct region rows);
 
+static bool descend_on_host(const struct search *search, struct region rows)
+{
+    struct region region = as_stored(search, rows);
+    struct tile tiles[] = {tile_crop(&search->tiles[ACTUAL], region),
+                           tile_crop(&search->tiles[EXPECTED], region)};
+    struct surveyed_part room[CPU_SURVEY_CAPACITY];
+    struct surveyor cpu = cpu_surveyor(room);
+    struct search on_host = {&cpu, tiles, search->rules, search->findings, search->goal, 0, search->error};
+    return search->surveyor->download(search->surveyor, tiles, search->error) && descend(&on_host, rows);
+}
+
 static bool descend_into_each(struct search *search, const struct surveyed_part *parts, size_t count,
                               uint64_t first_row)
 {
@@ -123,7 +133,8 @@ static bool descend(struct search *search, struct region rows)
     if (!rows.lines)
         return true;
     if (rows.lines * rows.width < 2 * search->surveyor->leaf || fan_out(search) < 4)
-        return judge_one_by_one(search, as_stored(search, rows));
+        return search->surveyor->download ? descend_on_host(search, rows)
+                                          : judge_one_by_one(search, as_stored(search, rows));
     struct surveyed_part *parts = search->surveyor->room + search->room_used;
     size_t count = cut(search, rows, search->surveyor->leaf, parts);
     double bar = fmax(findings_bar(search->findings, place_of(search, &rows, 0, 0)),

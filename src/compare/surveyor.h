@@ -16,7 +16,8 @@ struct surveyor {
     size_t capacity;
     size_t fan_out; // the most parts that a rectangle is cut into
     size_t grain;   // the fewest elements in a part of a whole tile
-    size_t leaf;    // about this many elements are quicker judged one by one than surveyed again
+    size_t leaf; // about this many elements are quicker downloaded, or else judged one by one, than surveyed
+                 // again
 
     struct CUstream_st *stream;
     struct buffer downloaded; // the owner frees it
