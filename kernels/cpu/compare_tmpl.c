@@ -120,10 +120,12 @@ static void sift(struct block block, bool bitwise, element *restrict actual, ele
     for (size_t i = 0; i < block.count; i++) {
         element a = block.actual[i];
         element e = block.expected[i];
-        bool is_finite = element_is_finite(a) & element_is_finite(e);
+        unsigned_bits magnitudes[] = {magnitude_of(a), magnitude_of(e)};
+        bool is_finite = element_is_finite((element)MAXIMUM(magnitudes[0], magnitudes[1]));
+        bool are_nans = element_is_nan((element)MINIMUM(magnitudes[0], magnitudes[1]));
         actual_nans += element_is_nan(a);
         expected_nans += element_is_nan(e);
-        hard += !is_finite & (a != e) & !((element_is_nan(a) & element_is_nan(e)) ? nans_match : 0);
+        hard += !is_finite & (a != e) & !(are_nans ? nans_match : 0);
         actual[i] = is_finite ? a : 0;
         expected[i] = is_finite ? e : 0;
     }
