@@ -183,7 +183,7 @@ void write_headline(const struct outcome *outcome, bool has_colour, FILE *out)
         fputs(side == ACTUAL ? "\" against \"" : "\"; ", out);
     }
     if (outcome->types_differ)
-        fputs("the types are not the same; as doubles, ", out);
+        fputs("the types are not the same; apart from that, ", out);
     write_counts(outcome, out);
 }
 
