@@ -11,7 +11,6 @@
 
 // Asking the system costs more than a smaller allocation risks.
 #define CHECKED_FROM (64 * MIB)
-#define HUGE_PAGE (2 * MIB)
 
 uint64_t memory_available(void)
 {

@@ -12,6 +12,7 @@ extern "C" {
 
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
+#define HUGE_PAGE (2 * MIB)
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 
 // Bytes that are not NUL-terminated.

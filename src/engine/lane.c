@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "cpu/convert.h"
 
@@ -30,27 +31,36 @@ void lane_release(struct gpu_lane *lane)
     pthread_mutex_unlock(&idle_lock);
 }
 
+// cudaHostAlloc() clears small pages under the driver's lock. Huge ones, cleared by each worker, pin much
+// sooner.
+static bool pin(struct gpu_lane *lane, size_t size, struct error *error)
+{
+    if (lane->pinned_size)
+        CUDA_TRY(cudaHostUnregister(lane->pinned), error);
+    free(lane->pinned);
+    lane->pinned_size = 0;
+    size_t page = size < MIB ? 64 * KIB : HUGE_PAGE;
+    size = round_up(size, page);
+    lane->pinned = aligned_alloc(page, size);
+    if (!lane->pinned)
+        return fail(error, "too little memory for the GPU's buffers; use fewer --threads");
+    madvise(lane->pinned, size, MADV_HUGEPAGE);
+    memset(lane->pinned, 0, size);
+    CUDA_TRY(cudaHostRegister(lane->pinned, size, cudaHostRegisterDefault), error);
+    lane->pinned_size = size;
+    return true;
+}
+
 bool lane_prepare(struct gpu_lane *lane, size_t size, struct error *error)
 {
     if (!lane->stream)
         CUDA_TRY(cudaStreamCreateWithFlags(&lane->stream, cudaStreamNonBlocking), error);
-    if (!lane->filled)
-        CUDA_TRY(cudaEventCreateWithFlags(&lane->filled, cudaEventDisableTiming), error);
     if (!lane->consumed)
         CUDA_TRY(cudaEventCreateWithFlags(&lane->consumed, cudaEventDisableTiming), error);
     CUDA_TRY(cudaEventSynchronize(lane->consumed), error);
     if (size <= lane->pinned_size)
         return true;
-    void *pinned = lane->pinned;
-    size = round_up(pinned ? size + size / 4 : size, 64 * KIB);
-    lane->pinned = NULL;
-    lane->pinned_size = 0;
-    if (pinned)
-        CUDA_TRY(cudaFreeHost(pinned), error);
-    CUDA_TRY(cudaHostAlloc(&pinned, size, cudaHostAllocDefault), error);
-    lane->pinned = pinned;
-    lane->pinned_size = size;
-    return true;
+    return pin(lane, lane->pinned ? size + size / 4 : size, error);
 }
 
 bool lane_upload(struct gpu_lane *lane, struct tile *tiles, int count, struct error *error)

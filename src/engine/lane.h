@@ -11,7 +11,7 @@ struct gpu_lane {
     size_t pinned_size;
     struct card_buffer bytes, values, scratch;
 
-    cudaEvent_t filled, consumed;
+    cudaEvent_t consumed;
     struct gpu_lane *next_idle;
 };
 

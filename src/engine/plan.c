@@ -12,13 +12,14 @@ static const double text_rates[] = {
 
 #define SMALLEST_CHUNK (256 * KIB)
 #define LARGEST_CHUNK (4 * MIB)
+#define GPU_CHUNK (4 * MIB - 128 * KIB) // with a lane's slack, two huge pages
 #define TEXT_CHUNK (256 * KIB)
 #define TEXT_BYTES_A_COLUMN 256
 #define STREAMED_CHUNK MIB
 #define WIDENED_ELEMENTS (32 * KIB)
 
 // More than these only wait: for the link, or for a stream of binary data.
-#define MOST_GPU_WORKERS 12
+#define MOST_GPU_WORKERS 8
 #define MOST_STREAM_WORKERS 4
 
 static bool is_mapped(const struct array *array)
@@ -45,7 +46,7 @@ struct estimate estimate_stream(struct array *const arrays[2], unsigned threads)
 
 static unsigned count_useful_workers(const struct array *array, bool use_gpu)
 {
-    uint64_t workers = divide_up(array->input_bytes, use_gpu          ? LARGEST_CHUNK
+    uint64_t workers = divide_up(array->input_bytes, use_gpu          ? GPU_CHUNK
                                                      : array->is_text ? TEXT_CHUNK
                                                                       : 2 * SMALLEST_CHUNK);
     if (use_gpu)
@@ -61,7 +62,7 @@ static size_t choose_chunk_bytes(const struct array *array, const struct array *
     if (other && other->schema.dtype != array->schema.dtype && !array->is_text)
         return WIDENED_ELEMENTS * dtype_size(array->schema.dtype) * (use_gpu ? 8 : 1);
     if (use_gpu && !(other && array->is_text))
-        return smaller(other ? LARGEST_CHUNK / 2 : LARGEST_CHUNK, larger(array->input_bytes, SMALLEST_CHUNK));
+        return smaller(other ? GPU_CHUNK / 2 : GPU_CHUNK, larger(array->input_bytes, SMALLEST_CHUNK));
     // Merging a tile's columns costs as much as reading a few rows.
     if (array->is_text)
         return smaller(larger(TEXT_CHUNK, array->selection.count * TEXT_BYTES_A_COLUMN), LARGEST_CHUNK);

@@ -36,7 +36,7 @@ void ring_leave(struct gpu_lane *lane)
 static bool queue_kernels(struct ring *ring, struct gpu_lane *lane, const struct tile *tiles,
                           struct error *error)
 {
-    CUDA_TRY(cudaStreamWaitEvent(ring->stream, lane->filled, 0), error);
+
     TRY(ring->reducer->consume_on_gpu(ring->state, tiles, ring->stream, error));
     CUDA_TRY(cudaEventRecord(lane->consumed, ring->stream), error);
     return true;
@@ -47,7 +47,8 @@ bool ring_consume(struct ring *ring, struct gpu_lane *lane, struct tile *tiles, 
 {
     if (!on_card)
         TRY(lane_upload(lane, tiles, count, error));
-    CUDA_TRY(cudaEventRecord(lane->filled, lane->stream), error);
+    // Not under the lock, since a reducer may wait for its kernels there.
+    CUDA_TRY(cudaStreamSynchronize(lane->stream), error);
     pthread_mutex_lock(&ring->queueing);
     bool queued = queue_kernels(ring, lane, tiles, error);
     pthread_mutex_unlock(&ring->queueing);

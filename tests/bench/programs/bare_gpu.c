@@ -3,48 +3,36 @@
 #include <stdio.h>
 
 #include "base/parallel.h"
-#include "cuda/device.h"
+#include "engine/lane.h"
 #include "mapped.h"
 
-#define MOST_BUFFERS 12
+#define MOST_BUFFERS 8
 
-struct ring {
-    struct mapped file;
-    struct ring_buffer {
-        void *pinned, *card;
-        cudaStream_t stream;
-    } buffers[MOST_BUFFERS];
-};
-
-static bool copy_pieces(void *context, uint64_t index, unsigned worker, struct error *error)
+static bool copy_pieces(void *file, uint64_t index, unsigned worker, struct error *error)
 {
-    (void)worker;
-    struct ring *ring = context;
-    struct ring_buffer *buffer = &ring->buffers[index];
-    if (!buffer->stream) {
-        CUDA_TRY(cudaStreamCreateWithFlags(&buffer->stream, cudaStreamNonBlocking), error);
-        CUDA_TRY(cudaHostAlloc(&buffer->pinned, PIECE_BYTES, cudaHostAllocDefault), error);
-        CUDA_TRY(cudaMalloc(&buffer->card, PIECE_BYTES), error);
-    }
-    for (struct span piece = next_piece(&ring->file); piece.size; piece = next_piece(&ring->file)) {
-        memcpy(buffer->pinned, piece.data, piece.size);
+    (void)index, (void)worker;
+    struct gpu_lane *lane = lane_acquire(error);
+    TRY(lane && lane_prepare(lane, PIECE_BYTES, error) &&
+        card_buffer_reserve(&lane->bytes, PIECE_BYTES, error));
+    for (struct span piece = next_piece(file); piece.size; piece = next_piece(file)) {
+        memcpy(lane->pinned, piece.data, piece.size);
         CUDA_TRY(
-            cudaMemcpyAsync(buffer->card, buffer->pinned, piece.size, cudaMemcpyHostToDevice, buffer->stream),
+            cudaMemcpyAsync(lane->bytes.data, lane->pinned, piece.size, cudaMemcpyHostToDevice, lane->stream),
             error);
-        CUDA_TRY(cudaStreamSynchronize(buffer->stream), error);
+        CUDA_TRY(cudaStreamSynchronize(lane->stream), error);
     }
+    lane_release(lane);
     return true;
 }
 
 static bool copy_files(int count, char **paths, struct error *error)
 {
-    static struct ring ring;
+    struct mapped file;
     TRY(gpu_start(error));
     double began = seconds_now();
     unsigned threads = (unsigned)smaller(available_cpus(), MOST_BUFFERS);
     for (int i = 0; i < count; i++)
-        TRY(map_whole(paths[i], &ring.file, error) &&
-            parallel_for(threads, threads, copy_pieces, &ring, error));
+        TRY(map_whole(paths[i], &file, error) && parallel_for(threads, threads, copy_pieces, &file, error));
     printf("%.6f\n", seconds_now() - began);
     return true;
 }
