@@ -40,7 +40,7 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
 static bool lies_under(const char *target, const struct stat *folder)
 {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s", target);
+    snprintf(path, sizeof path, "%.*s", PATH_MAX - 1, target);
     struct stat status;
     for (char *slash; (slash = strrchr(path, '/'));) {
         *slash = '\0';
