@@ -29,7 +29,9 @@ struct divisor {
     // Whether nothing in quick_quotient can leave the normal range.
     __device__ bool divides_quickly(double dividend) const
     {
-        return is_moderate(value) & (is_moderate(dividend) | (dividend == 0));
+        bool divisor_fits = is_moderate(value), dividend_fits = is_moderate(dividend),
+             is_zero = dividend == 0;
+        return divisor_fits & (dividend_fits | is_zero); // without branches
     }
 
     // The first correction makes the quotient faithful, and by Markstein's theorem the second then rounds it

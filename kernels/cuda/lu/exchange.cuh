@@ -177,7 +177,7 @@ struct grid_exchange {
     template <int WARPS>
     __device__ __forceinline__ void send(unsigned column, double2 pair, int pairs, [[maybe_unused]] int warp)
     {
-        if (threadIdx.x < pairs)
+        if (static_cast<int>(threadIdx.x) < pairs)
             boxes[column % 2][blockIdx.x].pair(threadIdx.x) = pair;
     }
 
@@ -187,7 +187,7 @@ struct grid_exchange {
         offer<WIDTH> *offers = boxes[column % 2], *winner = &winners[column % 2];
         if (warp_index() == 0) {
             candidate best = {0, NOWHERE, 0};
-            for (int block = lane_index(); block < gridDim.x; block += WARP) {
+            for (unsigned block = lane_index(); block < gridDim.x; block += WARP) {
                 candidate other = offers[block].head;
                 other.row = block;
                 if (beats(other, best))

@@ -245,7 +245,7 @@ struct variant {
 };
 
 template <template <int> typename Exchange, int THREADS, int DEPTH, int WIDTH>
-variant make_variant()
+constexpr variant make_variant() noexcept
 {
     using Shape = strip_shape<Exchange, THREADS, DEPTH, WIDTH>;
     return {panel_kernel<Shape>, Shape::exchange::IN_CLUSTER,  THREADS,

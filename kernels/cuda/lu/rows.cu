@@ -79,7 +79,7 @@ __global__ void __launch_bounds__(MOST_SQUARES *WARP)
     tile.load(own);
     __pipeline_wait_prior(0);
 
-    for (int turn = 0; turn < blockDim.x / WARP; turn++) {
+    for (int turn = 0, warps = blockDim.x / WARP; turn < warps; turn++) {
         if (turn == warp) {
             tile.for_each_pair([&](int i, int j, double2 pair) { pair_at(&solved.at[i][j]) = pair; });
             __syncwarp();

@@ -11,13 +11,14 @@ namespace
 constexpr size_t MOST_SIDES = 1 << 24;
 constexpr size_t LARGEST_ORDER = 1 << 24; // far past any card, and keeps indices and sizes from overflowing
 
-// Hands out the parts of lu.memory, and returns their total size.
+// Returns the size that lu.memory needs and, once it is there, hands out its parts.
 size_t lay_out(gpu_lu &lu, bool keeps_original)
 {
     size_t size = 0;
     auto take = [&](auto *&part, size_t bytes) {
-        part = reinterpret_cast<std::remove_reference_t<decltype(part)>>(
-            reinterpret_cast<uintptr_t>(lu.memory) + size);
+        if (lu.memory)
+            part = reinterpret_cast<std::remove_reference_t<decltype(part)>>(static_cast<char *>(lu.memory) +
+                                                                             size);
         size += round_up(bytes, 256);
     };
     lu.matrix.stride = lu.original.stride = lu.order;

@@ -94,7 +94,7 @@ struct product {
 };
 
 // update.cu
-bool subtract(const gpu_lu &lu, const product &product, cudaStream_t stream, error *error);
+bool subtract(const gpu_lu &lu, const product &job, cudaStream_t stream, error *error);
 // Takes the terms k in `depth` off the entries in `rows` and `columns`.
 bool update(const gpu_lu &lu, range rows, range columns, range depth, cudaStream_t stream, error *error);
 

@@ -232,7 +232,7 @@ class strip
         bool is_here = lane < WIDTH && row < Shape::ROWS && row % Shape::THREADS / WARP == warp;
         for (unsigned here = __ballot_sync(ALL_LANES, is_here); here; here &= here - 1) {
             int k = __ffs(here) - 1, kth_row = __shfl_sync(ALL_LANES, row, k);
-            if (k + lane < WIDTH)
+            if (lane < WIDTH && k + lane < WIDTH)
                 memory.columns[k + lane][kth_row] =
                     lane ? memory.pivots[k].entries[lane - 1] : memory.pivots[k].head.value;
         }
