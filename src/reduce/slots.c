@@ -10,19 +10,19 @@
 void slots_init(struct slots *slots, const struct statistic *statistic)
 {
     *slots = (struct slots){.statistic = statistic, .lock = PTHREAD_MUTEX_INITIALIZER};
+    for (size_t i = 0; i < PAGE_LOCKS; i++)
+        pthread_mutex_init(&slots->page_locks[i], NULL);
 }
 
 void slots_free(struct slots *slots)
 {
     struct slot_page **pages = slots->pages.data;
-    for (uint64_t i = 0; i < slots->page_count; i++) {
+    for (uint64_t i = 0; i < slots->page_count; i++)
         if (pages[i] && slots->statistic->release)
             slots->statistic->release(pages[i]->slots, pages[i]->used);
-        if (pages[i] && !pages[i]->starts_slab)
-            pages[i] = NULL;
-    }
-    for (uint64_t i = 0; i < slots->page_count; i++)
-        free(pages[i]);
+    for (size_t i = 0; i < slots->slab_count; i++)
+        free(((char **)slots->slabs.data)[i]);
+    buffer_free(&slots->slabs);
     buffer_free(&slots->pages);
 }
 
@@ -36,22 +36,25 @@ bool slots_check_room(const struct slots *slots, uint64_t count, struct error *e
                 count, bytes);
 }
 
+static bool add_slab(struct slots *slots, size_t page_size, struct error *error)
+{
+    size_t pages = smaller(larger(8 * slots->slab_pages, 1), MOST_SLAB_PAGES);
+    TRY(buffer_reserve(&slots->slabs, slots->slab_count + 1, sizeof(char *), error));
+    char *slab = allocate(pages, page_size, error);
+    TRY(slab);
+    ((char **)slots->slabs.data)[slots->slab_count++] = slab;
+    slots->slab_pages = pages;
+    slots->slab_pages_used = 0;
+    return true;
+}
+
 static struct slot_page *make_page(struct slots *slots, struct error *error)
 {
     size_t size = round_up(sizeof(struct slot_page) + slots->statistic->page_bytes, 64);
-    bool starts_slab = !slots->slab_pages_left;
-    if (starts_slab) {
-        size_t pages = smaller(larger(8 * slots->slab_pages, 1), MOST_SLAB_PAGES);
-        if (!(slots->slab_rest = allocate(pages, size, error)))
-            return NULL;
-        slots->slab_pages = slots->slab_pages_left = pages;
-    }
-    struct slot_page *page = (struct slot_page *)slots->slab_rest;
-    slots->slab_rest += size;
-    slots->slab_pages_left--;
-    page->starts_slab = starts_slab;
-    pthread_mutex_init(&page->lock, NULL);
-    return page;
+    if (slots->slab_pages_used == slots->slab_pages && !add_slab(slots, size, error))
+        return NULL;
+    char *slab = ((char **)slots->slabs.data)[slots->slab_count - 1];
+    return (struct slot_page *)(slab + slots->slab_pages_used++ * size);
 }
 
 static struct slot_page *find_or_make_page(struct slots *slots, uint64_t number, struct error *error)
@@ -72,7 +75,9 @@ struct slot_page *slots_lock(struct slots *slots, uint64_t slot, size_t count, s
     struct slot_page *page = find_or_make_page(slots, slot / SLOTS_PER_PAGE, error);
     pthread_mutex_unlock(&slots->lock);
     if (page) {
-        pthread_mutex_lock(&page->lock);
+        pthread_mutex_t *lock = &slots->page_locks[slot / SLOTS_PER_PAGE % PAGE_LOCKS];
+        pthread_mutex_lock(lock);
+        page->held = lock;
         page->used = larger(page->used, slot % SLOTS_PER_PAGE + count);
     }
     return page;
@@ -80,7 +85,7 @@ struct slot_page *slots_lock(struct slots *slots, uint64_t slot, size_t count, s
 
 void slots_unlock(struct slot_page *page)
 {
-    pthread_mutex_unlock(&page->lock);
+    pthread_mutex_unlock(page->held);
 }
 
 bool slots_absorb(struct slots *slots, uint64_t slot, void *page, size_t count, struct error *error)

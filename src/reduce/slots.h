@@ -7,10 +7,11 @@
 #include "base/memory.h"
 #include "reduce/statistic.h"
 
+#define PAGE_LOCKS 64
+
 struct slot_page {
-    pthread_mutex_t lock;
+    pthread_mutex_t *held;
     size_t used; // no later slot has been touched
-    bool starts_slab;
     _Alignas(16) char slots[];
 };
 
@@ -20,9 +21,12 @@ struct slots {
     struct buffer pages; // pointers; a page is made when it is first touched
     uint64_t page_count;
 
+    // Not in the pages, so that the system clears a new page's memory outside `lock`.
+    pthread_mutex_t page_locks[PAGE_LOCKS];
+
     // Pages are cut from ever larger slabs, so that a large result gets huge pages of memory.
-    char *slab_rest;
-    size_t slab_pages, slab_pages_left;
+    struct buffer slabs;
+    size_t slab_count, slab_pages, slab_pages_used;
 };
 
 void slots_init(struct slots *slots, const struct statistic *statistic);

@@ -76,7 +76,7 @@ def small_jobs(bench):
         bench.row(
             f"{command}, {what}", bench.time(line, runs=31), {"NumPy": peer(bench, "numpy", command, files)}, size
         )
-        if bench.has_gpu():
+        if bench.has_gpu() and "2 MiB" not in what:
             start = {"starting CUDA": bench.time([bench.program("programs/bare_gpu")], runs=3)}
             bench.row(f"{command}, {what}, GPU", bench.time([*line, "--device", "gpu"], runs=3), start)
 

@@ -1,4 +1,4 @@
-"""Every type, order, scope and width as whole processes, beside NumPy's rate on a 16 MiB piece without start-up."""
+"""Every type, order, scope and width as whole processes, beside NumPy's rate on an 8 MiB piece without start-up."""
 
 import os
 
@@ -6,9 +6,9 @@ import numpy as np
 from harness import GIB, MIB
 
 TYPES = "bool int8 uint8 int16 uint16 int32 uint32 int64 uint64 float16 bfloat16 float32 float64".split()
-BLOCK_BYTES = 16 * MIB
+BLOCK_BYTES = 8 * MIB
 LARGE_RESULT = 100_000
-MOST_RESULTS = 8_000_000
+MOST_RESULTS = 4_000_000
 
 
 class Sweep:
@@ -41,6 +41,14 @@ class Sweep:
         }
         return array.nbytes / self.bench.time_call(actions[command], runs=1)
 
+    def numpy_process(self, command, by, shape, order):
+        """For a large result, whose time goes as much to writing it."""
+        axis = int(by == "row")
+        wide = "f8" if self.block.dtype.kind == "f" else "i8"
+        result = f"a.max({axis}).astype('{wide}')" if command == "minmax" else f"a.sum({axis}, '{wide}')"
+        load = f"a = numpy.memmap('a.bin', '{self.dtype}', 'r', 0, {shape}, '{order}')"
+        return self.bench.time(self.bench.python(f"import numpy; {load}; numpy.save('peer.npy', {result})"), runs=1)
+
     def row(self, command, by="all", columns=2048, order="C", threads=None, is_cold=False):
         bench = self.bench
         count = self.block.size * self.repeats
@@ -59,9 +67,12 @@ class Sweep:
         if is_cold:
             self.evict()
         seconds = bench.time(bench.arrstat(*line), runs=1 if is_cold else 3)
-        rate = self.numpy_rate(command, by, (rows, columns), order)
         name = f"{command} {by} {self.name} {rows}x{columns} {order}" + (f" {threads} threads" if threads else "")
-        peers = {"NumPy": rate and size / rate}
+        if results > LARGE_RESULT:
+            peers = {"NumPy process": self.numpy_process(command, by, (rows, columns), order)}
+        else:
+            rate = self.numpy_rate(command, by, (rows, columns), order)
+            peers = {"NumPy": rate and size / rate}
         if is_cold:
             self.evict()
             name, peers = name + " cold", {"cat": bench.time(["cat", "a.bin"], runs=1)}
@@ -114,14 +125,6 @@ def special_data(bench, dtype):
     rising.main_rows()
 
 
-def large_results(bench):
-    rows = max(int(MOST_RESULTS * bench.scale), 1)
-    bench.write_npy("rows.npy", bench.rng.standard_normal((min(rows, MIB), 3)), rows)
-    for what in ([], ["--json"], ["-p", "mean", "-o", "out.csv"], ["-p", "mean", "-o", "out.npy"]):
-        seconds = bench.time(bench.arrstat("colsum", "--by", "row", "rows.npy", *what), runs=3)
-        bench.row(f"colsum row, {rows} results {' '.join(what)}", seconds)
-
-
 def run(bench):
     for dtype in TYPES:
         sweep = Sweep(bench, dtype, draw(bench.rng, dtype))
@@ -129,10 +132,11 @@ def run(bench):
         sweep.main_rows()
         if dtype in ("uint8", "float32"):
             sweep.shape_rows()
+        if dtype == "float16":
+            sweep.main_rows(threads=1)
         if dtype == "float32":
             sweep.main_rows(threads=1)
             sweep.main_rows(threads=2)
             sweep.row("minmax", is_cold=True)
     special_data(bench, "float32")
     special_data(bench, "float64")
-    large_results(bench)
