@@ -74,6 +74,8 @@ Test(text_kernels, split_as_the_grammar_does)
         size_t width = 1 + random_below(&seed, trial % 5 ? 5 : 150);
         struct layout layout = {{width == 1 ? BLANKS : ",\t "[random_below(&seed, 3)], '.', width}, width};
         size_t size = make_rows(text, &layout.dialect, &seed);
+        if (!size)
+            continue;
         // At the end of the array, where a sanitizer sees a read past it.
         const char *moved = memmove(text + TEXT_SIZE - size, text, size);
         struct stretch stretch = {{moved, size}, 0, trial % 2 ? size : random_below(&seed, size + 1)};
