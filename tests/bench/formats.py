@@ -78,7 +78,7 @@ def uncompressed(bench):
 def compressed(bench):
     """Members of 8 MiB are repeated, which is quicker than compressing them all."""
     block = bench.rng.poisson(900, (2048, 2048)).astype("uint16")
-    copies = max(int(32 * bench.scale), 1)
+    copies = max(int(16 * bench.scale), 1)
     line = "colsum", "--dtype", "u16", "--shape", "-1,2048", "--by", "all"
     for suffix, tools in {"gz": ["gzip", "igzip"], "zst": ["zstd"]}.items():
         if bench.has_program(tools[0]):
@@ -111,7 +111,7 @@ def hdf5_compare(bench, array, layout, **storage):
     for status, verdict in enumerate(("equal", "differs")):
         pair = "a.h5", f"{verdict}.h5"
         assert bench.result("compare", *pair, status=status)["mismatches"] == status * len(array[::100])
-        peers = {"h5diff": bench.time(["h5diff", *pair], status, runs=3)} if bench.has_program("h5diff") else {}
+        peers = {"h5diff": bench.time(["h5diff", *pair], status, runs=1)} if bench.has_program("h5diff") else {}
         name = f"compare, {array.nbytes // MIB} MiB of {layout} HDF5, {verdict}"
         bench.row(name, bench.time(bench.arrstat("compare", *pair), status), peers, 2 * array.nbytes)
     remove(bench, "a.h5", "equal.h5", "differs.h5")
@@ -120,13 +120,13 @@ def hdf5_compare(bench, array, layout, **storage):
 def hdf5(bench):
     block = bench.rng.poisson(900, (512, 4096)).astype("float32")
     hdf5_compare(bench, repeated(bench, block, GIB), "contiguous")
-    hdf5_compare(bench, repeated(bench, block, 128 * MIB), "chunked", chunks=True)
+    hdf5_compare(bench, repeated(bench, block, 256 * MIB), "chunked", chunks=True)
     hdf5_compare(bench, repeated(bench, block, 64 * MIB), "gzip", compression=1, shuffle=True)
 
 
 def ascii_ply(bench):
     block = bench.rng.standard_normal((20_000, 3), "float32").view(XYZ).ravel()
-    copies = max(int(25 * bench.scale), 1)
+    copies = max(int(10 * bench.scale), 1)
     header = files.ply(block[:1], "ascii").removesuffix(files.text_rows(block[:1]))
     text = files.text_rows(block)
     store(bench, "a.ply", with_count(header, len(block) * copies), *[text] * copies)
@@ -141,7 +141,7 @@ def matrix_market(bench):
     import scipy.io
     import scipy.sparse
 
-    count = int(4_000_000 * bench.scale)
+    count = int(2_000_000 * bench.scale)
     matrices = {f"dense {int(count**0.5)}": bench.rng.random((int(count**0.5),) * 2)}
     for n in (10_000, 1_000_000):
         matrices[f"sparse {n}"] = scipy.sparse.coo_array(

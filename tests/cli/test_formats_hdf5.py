@@ -35,6 +35,8 @@ def test_types_and_groups(arrstat, create):
     [
         {},
         {"chunks": (7, 5, 2)},
+        {"chunks": (7, 33, 3)},
+        {"chunks": (64, 4, 4), "maxshape": (None, None, None)},
         {"chunks": (40, 1, 3), "compression": "gzip", "shuffle": True},
         {"chunks": (16, 16, 3), "compression": "lzf", "shuffle": True},
         {"chunks": (64, 64, 3), "compression": "gzip", "maxshape": (None, None, 3)},
@@ -60,6 +62,16 @@ def test_more_than_a_slab_with_parts_never_written(arrstat, create, shape, chunk
             dataset[-1:, -900:] = array[-1:, -900:] = np.arange(900)
             dataset[:1, 5:9] = array[:1, 5:9] = -1
     arrstat.run("compare", "a.h5:a", arrstat.write("a.npy", array))
+
+
+@pytest.mark.parametrize(
+    ("shape", "chunks"), [((700, 900), (64, 100)), ((2, 600_001), (2, 70_000)), ((600_001,), (999,))]
+)
+def test_tiles_that_start_inside_chunks(arrstat, create, shape, chunks):
+    array = random_array("int32", shape)
+    with create(libver="latest", userblock_size=512) as file:
+        file.create_dataset("a", data=array, chunks=chunks)
+    arrstat.run("compare", "a.h5:a", arrstat.write("a.npy", array), "--threads", 3)
 
 
 def test_filters_in_an_unusual_order(arrstat, create):

@@ -104,6 +104,7 @@ def hdf5():
     for array, storage in [
         (SQUARE, {}),
         (VERTICES, {}),
+        (SQUARE, {"chunks": (2, 2)}),
         (SQUARE, {"chunks": (2, 2), "compression": "gzip", "shuffle": True}),
     ]:
         stream = io.BytesIO()

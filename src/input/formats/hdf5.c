@@ -49,36 +49,6 @@ void hdf5_release(const hid_t *handle)
         H5Idec_ref(*handle);
 }
 
-// These make the library's every "copy" of the file image the mapping itself.
-static void *lend_image(size_t size, H5FD_file_image_op_t operation, void *image)
-{
-    (void)size, (void)operation;
-    return image;
-}
-
-static void *skip_copy(void *to, const void *from, size_t size, H5FD_file_image_op_t operation, void *image)
-{
-    (void)from, (void)size, (void)operation, (void)image;
-    return to;
-}
-
-static herr_t keep_image(void *block, H5FD_file_image_op_t operation, void *image)
-{
-    (void)block, (void)operation, (void)image;
-    return 0;
-}
-
-static void *share_pointer(void *image)
-{
-    return image;
-}
-
-static herr_t forget_pointer(void *image)
-{
-    (void)image;
-    return 0;
-}
-
 static herr_t refuse_external_link(const char *file, const char *group, const char *other_file,
                                    const char *object, unsigned *flags, hid_t access, void *container)
 {
@@ -89,17 +59,8 @@ static herr_t refuse_external_link(const char *file, const char *group, const ch
 
 static bool open_container(struct container *container, struct error *error)
 {
-    void *image = (void *)container->bytes.data;
-    H5FD_file_image_callbacks_t callbacks = {lend_image,    skip_copy,      NULL, keep_image,
-                                             share_pointer, forget_pointer, image};
-    // An image needs a name that is its own, and that no file can have.
-    char name[64];
-    snprintf(name, sizeof name, "/dev/null/%p", (void *)container);
-    SCOPED hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-    if (H5Pset_fapl_core(access, MIB, false) < 0 || H5Pset_file_image_callbacks(access, &callbacks) < 0 ||
-        H5Pset_file_image(access, image, container->bytes.size) < 0 ||
-        (container->file = H5Fopen(name, H5F_ACC_RDONLY, access)) < 0 ||
-        (container->access = H5Pcreate(H5P_DATASET_ACCESS)) < 0 ||
+    TRY((container->file = hdf5_open_in_memory(container->bytes, error)) >= 0);
+    if ((container->access = H5Pcreate(H5P_DATASET_ACCESS)) < 0 ||
         H5Pset_elink_cb(container->access, refuse_external_link, container) < 0)
         return hdf5_fail(error);
     return true;
@@ -195,11 +156,23 @@ static bool open_dataset(struct input *input, const char *name, struct dataset *
     return read_shape(dataset, error);
 }
 
-// Where the elements are: in the file's bytes, or behind `slabs`.
+// Where the elements are: in the file's bytes, or behind a producer.
 struct storage {
     struct span bytes;
-    struct slabs *slabs;
+    const struct producer *producer;
+    void *state;
 };
+
+static bool find_producer(const struct input *input, const struct dataset *dataset, struct storage *storage,
+                          struct error *error)
+{
+    storage->producer = &mosaic_producer;
+    if ((storage->state = mosaic_new(dataset, source_remaining(input->source))))
+        return true;
+    storage->producer = &slab_producer;
+    return (slabs_can_unpack(dataset) || check_filters(dataset->creation, error)) &&
+           (storage->state = slabs_new(dataset, input->options->threads, error));
+}
 
 static bool find_storage(const struct input *input, const struct dataset *dataset, struct storage *storage,
                          struct error *error)
@@ -217,8 +190,7 @@ static bool find_storage(const struct input *input, const struct dataset *datase
     bool is_mappable = H5Pget_layout(dataset->creation) == H5D_CONTIGUOUS && !dataset->is_converted &&
                        H5Dget_storage_size(dataset->handle);
     if (!is_mappable)
-        return (slabs_can_unpack(dataset) || check_filters(dataset->creation, error)) &&
-               (storage->slabs = slabs_new(dataset, input->options->threads, error));
+        return find_producer(input, dataset, storage, error);
     haddr_t offset = H5Dget_offset(dataset->handle);
     if (offset > container->bytes.size || *size > container->bytes.size - offset)
         return fail(error, "truncated: its elements lie past the end of the file; copy or write it again");
@@ -252,12 +224,13 @@ static bool hdf5_open(struct input *input, const struct member *member, struct a
     bool opened = describe_dataset(input, member->name, &element, &storage, error);
     hdf5_unlock();
     if (opened) {
-        array->source = storage.slabs
-                            ? source_from_producer(&slab_producer, storage.slabs, storage.bytes.size, error)
+        array->source = storage.producer
+                            ? source_from_producer(storage.producer, storage.state, storage.bytes.size, error)
                             : source_from_memory(storage.bytes.data, storage.bytes.size, error);
-        snprintf(
-            array->details, sizeof array->details, "%s%s%s", storage.slabs ? "read in slabs" : "contiguous",
-            element.layout.has_fill ? ", with a fill value" : "", element.layout.is_scaled ? ", scaled" : "");
+        snprintf(array->details, sizeof array->details, "%s%s%s",
+                 storage.producer ? "read in pieces" : "contiguous",
+                 element.layout.has_fill ? ", with a fill value" : "",
+                 element.layout.is_scaled ? ", scaled" : "");
         opened = array->source &&
                  (element.record.count ? record_open(&element.record, element.layout, array, error)
                                        : dense_open(array, &element.layout, error));

@@ -16,6 +16,12 @@ void hdf5_describe_last_failure(struct error *error);
 void hdf5_release(const hid_t *handle);
 #define SCOPED __attribute__((cleanup(hdf5_release)))
 
+// Negative on failure.
+hid_t hdf5_open_in_memory(struct span bytes, struct error *error);
+
+// False if the chunk was never written, or cannot be found; H5Dread() tells which.
+bool hdf5_locate_chunk(hid_t dataset, const hsize_t *corner, struct span *bytes, uint32_t *skipped_filters);
+
 // What an element of a dataset is.
 struct element_type {
     struct dense_layout layout; // an array type adds axes to its shape
@@ -35,7 +41,11 @@ struct dataset {
     struct shape shape;
 };
 
-// The elements in row-major order, for a dataset that cannot be mapped. The producer holds its own handles,
+// The elements in row-major order. NULL unless the dataset is made of unfiltered chunks, all of them written.
+struct mosaic *mosaic_new(const struct dataset *dataset, size_t file_size);
+extern const struct producer mosaic_producer;
+
+// The same for any dataset. The producer holds its own handles,
 // and takes the lock itself.
 struct slabs *slabs_new(const struct dataset *dataset, unsigned threads, struct error *error);
 bool slabs_can_unpack(const struct dataset *dataset); // without the library, and so side by side

@@ -19,7 +19,7 @@ struct box {
 };
 
 struct scratch {
-    struct buffer stages[2];
+    struct buffer stages[MAX_FILTERS];
     struct inflate_state *inflater;
 };
 
@@ -149,20 +149,6 @@ static void find_chunk(const struct slabs *slabs, uint64_t index, hsize_t *corne
     }
 }
 
-// A chunk that was never written leaves `stored` empty; the library then supplies the fill value.
-static bool read_stored_chunk(struct slabs *slabs, const hsize_t *corner, const struct box *part,
-                              struct buffer *buffer, struct span *stored, uint32_t *skipped_filters,
-                              struct error *error)
-{
-    hsize_t size = 0;
-    if (H5Dget_chunk_storage_size(slabs->dataset.handle, corner, &size) < 0 || !size)
-        return read_box(slabs, part, error);
-    TRY(buffer_reserve(buffer, size, 1, error));
-    *stored = (struct span){buffer->data, size};
-    return H5Dread_chunk(slabs->dataset.handle, H5P_DEFAULT, corner, skipped_filters, buffer->data) >= 0 ||
-           hdf5_fail(error);
-}
-
 static bool unpack_chunk(void *context, uint64_t index, unsigned worker, struct error *error)
 {
     struct slabs *slabs = context;
@@ -173,8 +159,9 @@ static bool unpack_chunk(void *context, uint64_t index, unsigned worker, struct 
     struct span bytes = {0};
     uint32_t skipped_filters = 0;
     hdf5_lock();
-    bool was_read =
-        read_stored_chunk(slabs, corner, &part, &scratch->stages[0], &bytes, &skipped_filters, error);
+    // The library fills a chunk that was never written.
+    bool was_read = hdf5_locate_chunk(slabs->dataset.handle, corner, &bytes, &skipped_filters) ||
+                    read_box(slabs, &part, error);
     hdf5_unlock();
     if (!was_read || !bytes.size)
         return was_read;
@@ -184,7 +171,7 @@ static bool unpack_chunk(void *context, uint64_t index, unsigned worker, struct 
     for (int i = slabs->filter_count - 1; i >= 0 && is_sound; i--) {
         if (skipped_filters >> i & 1)
             continue;
-        struct buffer *next = &scratch->stages[bytes.data == scratch->stages[0].data];
+        struct buffer *next = &scratch->stages[i];
         TRY(buffer_reserve(next, slabs->chunk_bytes, 1, error));
         is_sound = undo_filter(slabs, slabs->filters[i], bytes, next->data, scratch->inflater);
         bytes = (struct span){next->data, slabs->chunk_bytes};
@@ -250,8 +237,8 @@ static void close_slabs(void *state)
     hdf5_release(&slabs->dataset.handle);
     hdf5_unlock();
     for (unsigned i = 0; i < slabs->threads; i++) {
-        buffer_free(&slabs->scratch[i].stages[0]);
-        buffer_free(&slabs->scratch[i].stages[1]);
+        for (int stage = 0; stage < MAX_FILTERS; stage++)
+            buffer_free(&slabs->scratch[i].stages[stage]);
         free(slabs->scratch[i].inflater);
     }
     buffer_free(&slabs->bytes);

@@ -8,7 +8,8 @@ sources += files('csv.c', 'format.c', 'gzip.c', 'header.c', 'module.c', 'mtx.c',
 # Readers whose libraries are slow to load: see module.h.
 modules = {'npz': [files('npz.c', 'npz_checksum.c'), [dependency('libzip'), dependency('zlib'), isal]]}
 if hdf5.found()
-  modules += {'hdf5': [files('hdf5.c', 'hdf5_slabs.c', 'hdf5_types.c', 'netcdf.c'), [hdf5, isal, lzf]]}
+  hdf5_sources = files('hdf5.c', 'hdf5_driver.c', 'hdf5_mosaic.c', 'hdf5_slabs.c', 'hdf5_types.c', 'netcdf.c')
+  modules += {'hdf5': [hdf5_sources, [hdf5, isal, lzf, declare_dependency(compile_args: '-DH5_USE_110_API')]]}
 endif
 module_dir = get_option('libdir') / 'arrstat'
 

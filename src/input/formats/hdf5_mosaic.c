@@ -1,0 +1,95 @@
+// Reads a chunked dataset that has no filters straight from its chunks, on all threads at once.
+#include <stdlib.h>
+
+#include "input/formats/hdf5_library.h"
+
+// The last axis counts bytes.
+struct mosaic {
+    int rank;
+    uint64_t sizes[H5S_MAX_RANK];
+    hsize_t chunk[H5S_MAX_RANK];
+    const char *chunks[]; // in row-major order
+};
+
+static bool read_stretch(void *state, uint64_t position, void *into, size_t size, struct error *error)
+{
+    (void)error;
+    const struct mosaic *mosaic = state;
+    int last = mosaic->rank - 1;
+    uint64_t width = mosaic->sizes[last];
+    uint64_t chunk_width = mosaic->chunk[last];
+    for (uint64_t line = position / width, column = position % width; size; line++, column = 0) {
+        uint64_t chunk = 0;
+        uint64_t offset = 0;
+        uint64_t chunk_step = divide_up(width, chunk_width);
+        uint64_t offset_step = chunk_width;
+        uint64_t rest = line;
+        for (int axis = last - 1; axis >= 0; rest /= mosaic->sizes[axis--]) {
+            uint64_t index = rest % mosaic->sizes[axis];
+            chunk += index / mosaic->chunk[axis] * chunk_step;
+            offset += index % mosaic->chunk[axis] * offset_step;
+            chunk_step *= divide_up(mosaic->sizes[axis], mosaic->chunk[axis]);
+            offset_step *= mosaic->chunk[axis];
+        }
+        chunk += column / chunk_width;
+        for (uint64_t within = column % chunk_width; size && column < width; within = 0) {
+            size_t run = smaller(size, smaller(chunk_width - within, width - column));
+            into = mempcpy(into, mosaic->chunks[chunk++] + offset + within, run);
+            column += run;
+            size -= run;
+        }
+    }
+    return true;
+}
+
+const struct producer mosaic_producer = {.read_at = read_stretch, .close = free};
+
+static bool locate_chunks(struct mosaic *mosaic, hid_t dataset, uint64_t count, uint64_t chunk_bytes)
+{
+    hsize_t corner[H5S_MAX_RANK] = {0};
+    for (uint64_t i = 0; i < count; i++) {
+        struct span bytes;
+        uint32_t skipped_filters;
+        TRY(hdf5_locate_chunk(dataset, corner, &bytes, &skipped_filters) && bytes.size == chunk_bytes);
+        mosaic->chunks[i] = bytes.data;
+        for (int axis = mosaic->rank - 1;
+             axis >= 0 && (corner[axis] += mosaic->chunk[axis]) >= mosaic->sizes[axis]; axis--)
+            corner[axis] = 0;
+    }
+    return true;
+}
+
+struct mosaic *mosaic_new(const struct dataset *dataset, size_t file_size)
+{
+    struct mosaic grid = {.rank = dataset->shape.rank};
+    if (!grid.rank || dataset->is_converted || H5Pget_nfilters(dataset->creation) ||
+        H5Pget_chunk(dataset->creation, H5S_MAX_RANK, grid.chunk) != grid.rank)
+        return NULL;
+    size_t item_bytes = H5Tget_size(dataset->type);
+    uint64_t count = 1;
+    uint64_t chunk_bytes = item_bytes;
+    for (int axis = 0; axis < grid.rank; axis++) {
+        if (!grid.chunk[axis] || __builtin_mul_overflow(chunk_bytes, grid.chunk[axis], &chunk_bytes))
+            return NULL;
+        grid.sizes[axis] = dataset->shape.sizes[axis];
+        count *= divide_up(grid.sizes[axis], grid.chunk[axis]);
+    }
+    struct error ignored;
+    struct mosaic *mosaic = count <= file_size / chunk_bytes
+                                ? allocate(1, sizeof grid + count * sizeof *grid.chunks, &ignored)
+                                : NULL;
+    if (mosaic)
+        *mosaic = grid;
+    if (!mosaic || !locate_chunks(mosaic, dataset->handle, count, chunk_bytes)) {
+        free(mosaic);
+        return NULL;
+    }
+    // An axis that the chunks span is joined to the one before it, which makes the runs longer.
+    int last = grid.rank - 1;
+    for (; last && grid.chunk[last] == grid.sizes[last]; last--)
+        item_bytes *= grid.sizes[last];
+    mosaic->rank = last + 1;
+    mosaic->sizes[last] *= item_bytes;
+    mosaic->chunk[last] *= item_bytes;
+    return mosaic;
+}
