@@ -62,7 +62,8 @@ static bool locate_chunks(struct mosaic *mosaic, hid_t dataset, uint64_t count, 
 struct mosaic *mosaic_new(const struct dataset *dataset, size_t file_size)
 {
     struct mosaic grid = {.rank = dataset->shape.rank};
-    if (!grid.rank || dataset->is_converted || H5Pget_nfilters(dataset->creation) ||
+    if (grid.rank < 1 || grid.rank > H5S_MAX_RANK || dataset->is_converted ||
+        H5Pget_nfilters(dataset->creation) ||
         H5Pget_chunk(dataset->creation, H5S_MAX_RANK, grid.chunk) != grid.rank)
         return NULL;
     size_t item_bytes = H5Tget_size(dataset->type);
