@@ -125,13 +125,57 @@ const struct reducer compare_reducer = {
     .consume_on_gpu = consume_on_gpu,
 };
 
+// Under --bitwise, the zeros of two types differ.
+static bool are_sparse(const struct array *arrays, const struct compare_options *options,
+                       const struct engine *engine)
+{
+    TRY(engine->device != DEVICE_GPU && !engine->shard.count);
+    TRY(!options->bitwise || arrays[ACTUAL].schema.dtype == arrays[EXPECTED].schema.dtype);
+    return !arrays[ACTUAL].selection.positions && !arrays[EXPECTED].selection.positions &&
+           array_is_sparse(&arrays[ACTUAL]) && array_is_sparse(&arrays[EXPECTED]);
+}
+
+static uint64_t entry_place(const struct array *array, size_t entry)
+{
+    return entry < array->sparse->count ? array->sparse->entries[entry].place : UINT64_MAX;
+}
+
+// Zeros that neither side stores match, so each place that one stores is a tile, and there are no others.
+static bool compare_entries(struct array *arrays, struct value_comparison *comparison, struct error *error)
+{
+    static const struct tiling tiling = {.chunk_bytes = MIB, .threads = 1};
+    TRY(array_start(&arrays[ACTUAL], &tiling, error) && array_start(&arrays[EXPECTED], &tiling, error));
+    TRY(start(comparison, 0, error));
+    for (size_t next[2] = {0};;) {
+        uint64_t places[] = {entry_place(&arrays[ACTUAL], next[ACTUAL]),
+                             entry_place(&arrays[EXPECTED], next[EXPECTED])};
+        uint64_t place = smaller(places[ACTUAL], places[EXPECTED]);
+        if (place == UINT64_MAX)
+            return array_finish(&arrays[ACTUAL], error) && array_finish(&arrays[EXPECTED], error);
+        struct region region = {false, place / comparison->columns, place % comparison->columns, 1, 1};
+        struct number numbers[2] = {0};
+        struct tile tiles[2];
+        for (int side = 0; side < 2; side++) {
+            const struct array *array = &arrays[side];
+            if (places[side] == place)
+                numbers[side] =
+                    number_load(&array->sparse->entries[next[side]++].value, 0, array->schema.dtype);
+            tiles[side] =
+                (struct tile){region, DTYPE_F64, 1, &numbers[side].value, &numbers[side].residue, NULL};
+        }
+        TRY(consume(comparison, 0, tiles, error));
+    }
+}
+
 bool compare_values(struct array *arrays, const struct compare_options *options, const struct engine *engine,
                     struct findings *findings, struct error *error)
 {
     struct value_comparison comparison;
     bool succeeded =
         value_comparison_init(&comparison, arrays, options, error) &&
-        stream_reduce(&arrays[ACTUAL], &arrays[EXPECTED], &compare_reducer, &comparison, engine, error);
+        (are_sparse(arrays, options, engine) ? compare_entries(arrays, &comparison, error)
+                                             : stream_reduce(&arrays[ACTUAL], &arrays[EXPECTED],
+                                                             &compare_reducer, &comparison, engine, error));
     for (size_t i = 0; succeeded && i < comparison.partial_count; i++)
         succeeded = findings_merge(findings, &comparison.partials[i], error);
     value_comparison_free(&comparison);

@@ -6,6 +6,9 @@
 #include "cpu/convert.h"
 #include "input/flatten.h"
 
+// A sparse entry costs about as much as so many elements of a tile.
+#define ELEMENTS_PER_ENTRY 64
+
 void array_select(struct array *array, struct selection selection)
 {
     free(array->selection.positions);
@@ -60,6 +63,16 @@ bool array_apply_options(struct array *array, struct error *error)
     if (options->shape.rank)
         TRY(array_reshape(array, &options->shape, error));
     return !options->columns || selection_parse(options->columns, &array->schema, &array->selection, error);
+}
+
+bool array_is_sparse(const struct array *array)
+{
+    const struct sparse *sparse = array->sparse;
+    TRY(sparse && !array->options->missing_values);
+    // The decoder is the one to report a forbidden NaN.
+    for (size_t i = 0; array->options->forbid_nan && i < sparse->count; i++)
+        TRY(!isnan(number_load(&sparse->entries[i].value, 0, array->schema.dtype).value));
+    return sparse->count < array->input_bytes / sizeof(union stored_value) / ELEMENTS_PER_ENTRY;
 }
 
 bool array_start(struct array *array, const struct tiling *tiling, struct error *error)

@@ -104,6 +104,9 @@ bool array_select_numeric(struct array *array, struct error *error);
 // Reshapes in row-major order, before any selection. One axis may be UNKNOWN_SIZE. Not for tables.
 bool array_reshape(struct array *array, const struct shape *shape, struct error *error);
 
+// Whether the stored elements in `sparse` are few, and are all that the options need.
+bool array_is_sparse(const struct array *array);
+
 // These wrap the decoder's start and finish, and name the file in an error.
 bool array_start(struct array *array, const struct tiling *tiling, struct error *error);
 bool array_finish(struct array *array, struct error *error);

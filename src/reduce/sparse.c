@@ -6,9 +6,6 @@
 #include "common/extremes.h"
 #include "cpu/sum.h"
 
-// An entry costs about as much as so many elements of a tile.
-#define ELEMENTS_PER_ENTRY 64
-
 struct tally {
     const struct reduction *reduction;
     uint64_t slot_count;
@@ -20,11 +17,10 @@ bool sparse_is_worthwhile(const struct reduction *reduction, const struct engine
 {
     const struct array *array = reduction->array;
     const struct selection *selection = &array->selection;
-    TRY(array->sparse && !reduction->point_sets && engine->device != DEVICE_GPU && !engine->shard.count);
-    TRY(!array->options->missing_values && !array->options->forbid_nan);
+    TRY(!reduction->point_sets && engine->device != DEVICE_GPU && !engine->shard.count);
     for (uint64_t i = 1; selection->positions && i < selection->count; i++)
         TRY(selection->positions[i - 1] < selection->positions[i]);
-    return array->sparse->count < array->input_bytes / sizeof(union stored_value) / ELEMENTS_PER_ENTRY;
+    return array_is_sparse(array);
 }
 
 static int compare_positions(const void *a, const void *b)

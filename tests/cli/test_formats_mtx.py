@@ -89,6 +89,29 @@ def test_a_vast_sparse_matrix_takes_neither_its_dense_size_nor_its_dense_time(ar
     ]
 
 
+@pytest.mark.parametrize("options", [[], ["--atol=2"], ["--bitwise"], ["--shape=-1,6,5"]])
+@pytest.mark.parametrize("field", ["real", "integer"])
+def test_sparse_matrices_compare_as_their_dense_twins_do(arrstat, field, options):
+    actual, expected = np.zeros((400, 300)), np.zeros((400, 300), "float64" if field == "real" else "int64")
+    actual[::17, 7::13], expected[::34, 7::13], expected[-1, -1], actual[3, 3:5] = 3, 4, 9, (np.nan, np.inf)
+    for name, matrix, kind in (("a", actual, "real"), ("b", expected, field)):
+        lines = [(row + 1, column + 1, matrix[row, column]) for row, column in np.argwhere(matrix)]
+        arrstat.write(f"{name}.mtx", mtx(f"coordinate {kind} general", (*matrix.shape, len(lines)), lines))
+        arrstat.write(f"{name}.npy", matrix)
+    for form in ("--json", "--map"):
+        sparse, dense = (arrstat.text("compare", f"a.{x}", f"b.{x}", form, *options, status=1) for x in ("mtx", "npy"))
+        assert sparse.replace(".mtx", ".npy") == dense
+
+
+def test_vast_sparse_matrices_are_compared_and_checked_for_nan(arrstat):
+    n = 500_000_000
+    arrstat.write("a.mtx", mtx("coordinate real general", (n, n, 2), [(n, 5, -1.5), (3, 3, 4)]))
+    arrstat.write("b.mtx", mtx("coordinate real general", (n, n, 1), [(3, 3, 4)]))
+    got = arrstat.result("compare", "a.mtx", "b.mtx", "--device=auto", "--forbid-nan", status=1)
+    assert (got["count"], got["mismatches"], got["max_abs"]["index"]) == (n**2, 1, [n - 1, 4])
+    assert arrstat.result("minmax", "a.mtx", "--device=auto", "--forbid-nan")["min"] == -1.5
+
+
 @pytest.mark.parametrize(
     ("kind", "sizes", "lines", "naming"),
     [
