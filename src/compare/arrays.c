@@ -2,6 +2,7 @@
 
 #include "compare/values.h"
 #include "input/dense.h"
+#include "input/flatten.h"
 #include "input/formats/format.h"
 
 struct read_options read_options_for(enum side side, const struct read_options *read,
@@ -76,6 +77,15 @@ static bool borrow_shape(struct operand *raw, const struct shape *other)
     return true;
 }
 
+// A table that has the rows of the raw side already is left to stream.
+static bool should_flatten(const struct array *array, const struct array *raw)
+{
+    TRY(array->schema.columns);
+    for (uint64_t i = 0; i < array->selection.count; i++)
+        TRY(!array->schema.columns[i].is_text);
+    return !raw || raw->schema.shape.rank > 2 || raw->selection.count != array->selection.count;
+}
+
 // --shape describes raw data, and reshapes the other sides that it fits.
 static bool apply_shape(struct array_pair *pair, const struct operand *operands,
                         const struct read_options *read, struct error *error)
@@ -87,6 +97,8 @@ static bool apply_shape(struct array_pair *pair, const struct operand *operands,
         // Raw data may be shaped only to pick from it the columns that the other side has.
         bool keeps_shape =
             is_raw(&operands[side]) || (has_raw && read->columns && array->schema.shape.rank > 1);
+        if (!keeps_shape && should_flatten(array, has_raw ? &pair->arrays[!side] : NULL))
+            TRY(flatten_table(array, error) || fail_in(error, array->file));
         has_fitted |= !keeps_shape && array_reshape(array, &read->shape, error);
     }
     return has_fitted || fail_in(error, pair->arrays[ACTUAL].file);

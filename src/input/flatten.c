@@ -44,7 +44,7 @@ static bool choose_type(const struct schema *schema, struct cells *cells, struct
     }
     layout->dtype = is_integer ? DTYPE_I64 : DTYPE_F64;
     layout->fill = number_from_int64(MISSING_INTEGER);
-    layout->shape = (struct shape){1, {cells->count}};
+    layout->shape = schema->shape;
     return true;
 }
 
@@ -72,5 +72,6 @@ bool flatten_table(struct array *array, struct error *error)
     memcpy(array->details, table.details, sizeof table.details);
     array_close(&table);
     TRY(array->source = source_from_allocation(cells.values.data, cells.count * sizeof(double), error));
+    array_select(array, (struct selection){layout.shape.sizes[1], NULL});
     return dense_open(array, &layout, error);
 }

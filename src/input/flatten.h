@@ -3,5 +3,5 @@
 
 #include "input/array.h"
 
-// Reads every cell into memory, and leaves a 1-D dense array in the table's place.
+// Reads every cell into memory, and leaves a dense array of the same shape in the table's place.
 bool flatten_table(struct array *array, struct error *error);

@@ -268,3 +268,13 @@ def test_colour_is_for_terminals_only(arrstat, terminal):
     terminal.wait_for("equal: all")
     screen = terminal.tmux("capture-pane", "-p", "-e")
     assert "\x1b[31mdiffers" in screen and "\nequal" in screen
+
+
+def test_shape_applies_to_a_table_too(arrstat):
+    arrstat.write("a.csv", "0.5\n1\n2\n3\n4\n5\n"), arrstat.write("b.csv", "0.5,1\n2,3\n4,6\n")
+    array = np.array([[0.5, 1, 2], [3, 4, 5]])
+    arrstat.run("compare", "a.csv", arrstat.write("a.npy", array), "--shape=2,3")
+    arrstat.run("compare", arrstat.write("a.bin", array), "a.csv", "--shape=2,3", "--dtype=f64")
+    got = arrstat.result("compare", "a.csv", "b.csv", "--shape=-1,3", status=1)
+    assert [mismatch["index"] for mismatch in got["first"]] == [[1, 2]]
+    assert "do not fit" in arrstat.error("compare", "a.csv", "b.csv", "--shape=4,4")
