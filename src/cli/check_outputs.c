@@ -12,8 +12,10 @@ struct output {
 
 static size_t list_outputs(const struct options *options, struct output outputs[MAX_OUTPUTS])
 {
+    bool prints_solution =
+        options->lu.solve && options->output.output && !strcmp(options->output.output, "-");
     const struct output all[MAX_OUTPUTS] = {
-        {options->lu.solve ? "--solve" : "--output", options->output.output, true},
+        {prints_solution ? "--solve" : "--output", options->output.output, true},
         {"--factors", options->lu.factors, true},
         {"--pivots", options->lu.pivots, true},
         {"--perm", options->lu.perm, true},
