@@ -1,4 +1,6 @@
+#include <malloc.h>
 #include <signal.h>
+#include <sys/resource.h>
 
 #include "base/log.h"
 #include "cli/help.h"
@@ -100,11 +102,20 @@ static enum status run(const struct command *command, const struct options *opti
     return STATUS_OK;
 }
 
+// malloc reserves 64 MiB of addresses for each thread, which would soon use up a job's `ulimit -v`.
+static void spare_address_space(void)
+{
+    struct rlimit limit;
+    if (!getrlimit(RLIMIT_AS, &limit) && limit.rlim_cur != RLIM_INFINITY)
+        mallopt(M_ARENA_MAX, 1);
+}
+
 int main(int count, char **arguments)
 {
     // A closed pipe ends the program quietly, and a limit on file size is an error like a full disk.
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_IGN);
+    spare_address_space();
     console_open();
 
     const struct command *command;

@@ -156,11 +156,25 @@ def test_signal_leaves_no_temporary_file(arrstat, number):
     assert os.listdir(arrstat.folder) == ["a.npy"]
 
 
-@pytest.fixture(scope="session")
-def failing_allocator(tmp_path_factory):
+def skip_under_sanitizer():
     program = Path(os.environ["ARRSTAT"]).read_bytes()
     if b"__asan_init" in program or b"__tsan_init" in program:
         pytest.skip("a sanitizer has its own allocator")
+
+
+def test_threads_fit_under_a_limit_on_addresses(arrstat):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (400 << 20, 400 << 20))
+
+    skip_under_sanitizer()
+    arrstat.write("a.csv", "1.5,2\n" * 4_000_000)
+    got = arrstat.text("colsum", "a.csv", "--threads=16", "--device=cpu", "-p", "sum", preexec_fn=limit)
+    assert got.split() == ["6000000.0", "8000000"]
+
+
+@pytest.fixture(scope="session")
+def failing_allocator(tmp_path_factory):
+    skip_under_sanitizer()
     library = tmp_path_factory.mktemp("allocator") / "fail_allocation.so"
     source = HERE / "fail_allocation.c"
     subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library, source, "-ldl"], check=True)
