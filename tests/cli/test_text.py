@@ -240,3 +240,22 @@ def test_refuses_an_endless_record(arrstat):
 def test_info_shows_what_was_found(arrstat):
     name = arrstat.write("t.csv", "Survey\n\n" + SAVED_ANOTHER_WAY["semicolons, decimal commas"])
     assert "delimited by ';', decimal comma, header on line 3, rows from line 4" in arrstat.text("info", name)
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("city people\nNew York 83\nBoston 7\nMiami 4\n", 2),
+        ("1 New York 83\n2 Boston 7\n3 Miami 4\n", 1),
+        ("1.0-2.0 3.0\n1.0 2.0 3.0\n4.0 5.0 6.0\n", 1),
+        ("3\n1 2 3\n4 5 6\n7 8 9\n", 1),
+        ("3\nwater\nO 0 0 1\nH 1 0 0\nH 0 1 0\n", 1),
+    ],
+)
+def test_a_first_row_of_another_width_is_named(arrstat, text, line):
+    assert f"t.txt:{line}: the row has" in arrstat.error("colsum", arrstat.write("t.txt", text))
+
+
+@pytest.mark.parametrize("text", ["Tide log\n1.5, 20\n-3, 40\n", 'Tides\n"1.5","20"\n"-3","40"\n'])
+def test_a_title_does_not_turn_a_column_into_text(arrstat, text):
+    assert sums(arrstat, text) == (2, {0: -1.5, 1: 60})

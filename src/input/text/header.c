@@ -127,6 +127,18 @@ static bool find_header_above(struct search *search, size_t *top, struct error *
     return true;
 }
 
+// A row has another width if a cell is lost, a label holds a blank, or numbers have run together.
+static bool resembles_row(const struct search *search, const struct line *title, const struct line *row)
+{
+    bool has_prose = false;
+    for (const char *c = search->preview->text.data + title->at; c < search->preview->text.data + title->end;
+         c++)
+        has_prose |= !strchr("0123456789+-.eEdD* \t\r\n", *c);
+    bool has_like_cells = title->words <= row->words || (row->words && title->numbers >= row->numbers);
+    return title->numbers &&
+           (!has_prose || (title->starts_with_word == row->starts_with_word && has_like_cells));
+}
+
 // Without a header, nothing marks where the titles end: a line that might be a faulty row is refused.
 static bool check_titles(const struct search *search, size_t top, struct error *error)
 {
@@ -146,9 +158,7 @@ static bool check_titles(const struct search *search, size_t top, struct error *
                        "this may name one column with decimal commas, or be a title above two; give "
                        "--decimal , or --skip %" PRIu64,
                        skipped);
-    bool resembles_row =
-        title->numbers && title->starts_with_word == row->starts_with_word && title->words <= row->words;
-    if (!touches || !(resembles_row || (is_delimited(search) && title->filled > 1)))
+    if (!touches || !(resembles_row(search, title, row) || (is_delimited(search) && title->filled > 1)))
         return true;
     snprintf(advice, sizeof advice, "mend it, or give --skip %" PRIu64 " if it is a title", skipped);
     return fail_on_width(title->cells, search->width, line, advice, error);

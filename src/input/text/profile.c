@@ -40,7 +40,9 @@ static bool has_row_names(const struct search *search, const struct previewed *n
 {
     const struct line *row = &search->lines[search->survey->first];
     char delimiter = search->head->dialect.delimiter;
-    if (row->starts_with_quote || (delimiter == '\t' && !search->is_numeric[0]))
+    // A program that quotes every cell would have quoted the names too.
+    bool is_title = row->quoted_numbers == row->numbers && !is_quoted(trim_blanks(previewed_cell(names, 0)));
+    if ((row->starts_with_quote && !is_title) || (delimiter == '\t' && !search->is_numeric[0]))
         return true;
     const char *text = search->preview->text.data + row->at;
     size_t index_size = 0;

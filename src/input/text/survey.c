@@ -30,6 +30,12 @@ static bool is_glued(const struct preview *preview, struct span content)
     return true;
 }
 
+static bool is_dangling(const struct preview *preview, struct span content)
+{
+    TRY(content.size > 1 && strchr(",;|", content.data[--content.size]));
+    return is_meant_as_number(preview_read(preview, content).meaning);
+}
+
 static void describe(const struct preview *preview, const struct previewed *previewed, struct survey *survey,
                      struct line *line)
 {
@@ -52,6 +58,7 @@ static void describe(const struct preview *preview, const struct previewed *prev
         line->starts_with_quote |= !i && has_quotes;
         survey->number_bytes += is_number ? reading.content.size : 0;
         survey->glued += is_word && !has_quotes && is_glued(preview, reading.content);
+        survey->dangling += is_word && is_dangling(preview, trim_blanks(cell));
     }
 }
 
@@ -138,6 +145,9 @@ static bool survey_with(struct preview *preview, size_t start, size_t window, st
 
 static bool is_better(const struct survey *challenger, const struct survey *holder)
 {
+    // Rows such as `1, 2` agree between blanks too, and a title may happen to have as many words.
+    if (challenger->delimiter == BLANKS && challenger->dangling && holder->numbers > challenger->numbers)
+        return false;
     if (challenger->agreeing != holder->agreeing)
         return challenger->agreeing > holder->agreeing;
     // Text often holds blanks, so they win a tie only if the other delimiter leaves numbers unsplit.
@@ -249,6 +259,10 @@ size_t survey_first_numbers(const struct survey *survey)
 size_t survey_table_width(const struct survey *survey, size_t first)
 {
     const struct line *row = &survey->lines[first];
+    // Read as one column, the rows under a lone number would pass for text. `1` above `2,5` is one column.
+    if (row->cells == 1 && first + 1 < survey->count && !(row[1].cells == 1 && row[1].numbers) &&
+        (survey->width > 2 || survey->delimiter != ','))
+        return survey->width;
     if (row->cells != survey->width)
         return first && row[-1].cells == survey->width ? survey->width : row->cells;
     for (size_t i = first; i > 1 && survey->delimiter != BLANKS; i--) {

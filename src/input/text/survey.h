@@ -23,7 +23,8 @@ struct survey {
     size_t first; // of the lines that have that width and a number; failing that, that width
 
     size_t agreeing, numbers, number_bytes;
-    size_t glued; // cells that are numbers with blanks between them
+    size_t glued;    // cells that are numbers with blanks between them
+    size_t dangling; // cells that are a number and another delimiter
     size_t end;
     bool is_whole;
     struct buffer memory;
