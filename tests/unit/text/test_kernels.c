@@ -33,9 +33,14 @@ static size_t make_rows(char *text, const struct dialect *dialect, uint64_t *see
     return size;
 }
 
-static bool is_same_span(struct span a, struct span b)
+// In a table of one column, the grammar leaves the blanks around a cell, and the kernel may not.
+static bool is_same_cell(struct span kernel, struct span grammar, size_t width)
 {
-    return a.size == b.size && (!a.size || a.data == b.data);
+    const char *end = kernel.data + kernel.size;
+    const char *grammar_end = grammar.data + grammar.size;
+    if (width > 1 || (!memchr(grammar.data, ' ', grammar.size) && !memchr(grammar.data, '\t', grammar.size)))
+        return kernel.data == grammar.data && end == grammar_end;
+    return kernel.data >= grammar.data && end <= grammar_end;
 }
 
 static bool splits_as_the_grammar(const struct layout *layout, const struct stretch *stretch,
@@ -56,8 +61,8 @@ static bool splits_as_the_grammar(const struct layout *layout, const struct stre
             return rows->has_fault && rows->count == row && rows->end == at;
         TRY(row < rows->count);
         for (size_t i = 0; i < layout->width; i++)
-            TRY(is_same_span(trim_blanks(cell_at(text, cells, i)),
-                             trim_blanks(cell_at(text, rows->cells, row * layout->width + i))));
+            TRY(is_same_cell(cell_at(text, rows->cells, row * layout->width + i), cell_at(text, cells, i),
+                             layout->width));
         row++;
     }
     return !rows->has_fault && rows->count == row && rows->end == at;
@@ -74,8 +79,7 @@ Test(text_kernels, split_as_the_grammar_does)
         size_t width = 1 + random_below(&seed, trial % 5 ? 5 : 150);
         struct layout layout = {{width == 1 ? BLANKS : ",\t "[random_below(&seed, 3)], '.', width}, width};
         size_t size = make_rows(text, &layout.dialect, &seed);
-        if (!size)
-            continue;
+
         // At the end of the array, where a sanitizer sees a read past it.
         const char *moved = memmove(text + TEXT_SIZE - size, text, size);
         struct stretch stretch = {{moved, size}, 0, trial % 2 ? size : random_below(&seed, size + 1)};
