@@ -1,5 +1,7 @@
 #include "compare/arrays.h"
 
+#include <inttypes.h>
+
 #include "compare/values.h"
 #include "input/dense.h"
 #include "input/flatten.h"
@@ -137,6 +139,23 @@ static bool have_like_rows(const struct array *a, const struct array *b)
     return shape_equal(&shapes[0], &shapes[1]) || (is_column && b->schema.shape.rank == 1);
 }
 
+static bool check_units(const struct array *arrays, struct error *error)
+{
+    const struct column *actual = arrays[ACTUAL].schema.columns;
+    const struct column *expected = arrays[EXPECTED].schema.columns;
+    for (uint64_t i = 0; actual && expected && i < arrays->selection.count; i++) {
+        uint64_t position = selection_position(&arrays[ACTUAL].selection, i);
+        uint32_t unit = expected[selection_position(&arrays[EXPECTED].selection, i)].unit;
+        if (unit && actual[position].unit && unit != actual[position].unit)
+            return fail(error,
+                        "under the header, column %" PRIu64
+                        " has another unit than in %s; convert it, or leave it out with --columns",
+                        position, arrays[EXPECTED].file) ||
+                   fail_in(error, arrays[ACTUAL].file);
+    }
+    return true;
+}
+
 bool array_pair_open(struct array_pair *pair, struct operand *operands, const size_t *indices,
                      const struct read_options *read, struct error *error)
 {
@@ -156,7 +175,7 @@ bool array_pair_open(struct array_pair *pair, struct operand *operands, const si
         arrays[ACTUAL].selection.count == arrays[EXPECTED].selection.count &&
         (read->columns || pair->borrows_shape[!first] || have_like_rows(&arrays[ACTUAL], &arrays[EXPECTED]) ||
          have_like_rows(&arrays[EXPECTED], &arrays[ACTUAL]));
-    return true;
+    return !pair->columns_agree || check_units(arrays, error);
 }
 
 bool array_pair_open_bytes(struct array_pair *pair, const char *const *paths, struct error *error)

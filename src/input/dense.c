@@ -301,7 +301,8 @@ static bool describe_records(struct schema *schema, struct dense *dense, uint64_
     TRY(schema->columns = allocate(layout->field_count, sizeof *schema->columns, error));
     for (size_t i = 0; i < layout->field_count; i++) {
         const struct record_field *field = &layout->fields[i];
-        schema->columns[i] = (struct column){NULL, field->is_text ? DTYPE_F64 : field->dtype, field->is_text};
+        schema->columns[i] =
+            (struct column){NULL, field->is_text ? DTYPE_F64 : field->dtype, field->is_text, 0};
         if (field->name.data)
             TRY(schema->columns[i].name = copy_text(field->name.data, field->name.size, error));
     }

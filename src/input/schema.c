@@ -131,7 +131,7 @@ bool schema_copy(const struct schema *schema, struct schema *copy, struct error 
     TRY(copy->columns = allocate(schema->shape.sizes[1], sizeof *copy->columns, error));
     for (uint64_t i = 0; i < schema->shape.sizes[1]; i++) {
         const struct column *column = &schema->columns[i];
-        copy->columns[i] = (struct column){NULL, column->dtype, column->is_text};
+        copy->columns[i] = (struct column){NULL, column->dtype, column->is_text, column->unit};
         if (column->name)
             TRY(copy->columns[i].name = copy_text(column->name, strlen(column->name), error));
     }

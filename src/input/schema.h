@@ -15,6 +15,7 @@ struct column {
     char *name;       // NULL if the file gives none
     enum dtype dtype; // a text table's is DTYPE_I64 if it holds nothing but integers, else DTYPE_F64
     bool is_text;
+    uint32_t unit; // a checksum of what a second line of the header says; 0 if nothing
 };
 
 // Two things may be unsettled until the array has been read: the first axis is UNKNOWN_SIZE, and a text

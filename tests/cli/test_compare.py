@@ -278,3 +278,9 @@ def test_shape_applies_to_a_table_too(arrstat):
     got = arrstat.result("compare", "a.csv", "b.csv", "--shape=-1,3", status=1)
     assert [mismatch["index"] for mismatch in got["first"]] == [[1, 2]]
     assert "do not fit" in arrstat.error("compare", "a.csv", "b.csv", "--shape=4,4")
+
+
+def test_tables_in_other_units_are_not_equal(arrstat):
+    arrstat.write("a.csv", "t,x\ns,m\n1,2\n"), arrstat.write("b.csv", "t;x\ns;km\n1;2\n")
+    assert "column 1 has another unit" in arrstat.error("compare", "a.csv", "b.csv", "-q")
+    arrstat.run("compare", "a.csv", "b.csv", "--columns=t")

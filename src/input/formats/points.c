@@ -78,7 +78,7 @@ bool points_open_text(struct input *input, struct array *array, const struct rec
     struct column *columns = allocate(record->count, sizeof *columns, error);
     TRY(columns);
     for (size_t i = 0; i < record->count; i++)
-        columns[i] = (struct column){(char *)record->fields[i].name.data, record->fields[i].dtype, false};
+        columns[i] = (struct column){(char *)record->fields[i].name.data, record->fields[i].dtype, false, 0};
     table.columns = columns;
     table.column_count = record->count;
     bool opened = table_open_declared(array, &table, error);

@@ -1,6 +1,7 @@
 #include "input/text/detect.h"
 
 #include <inttypes.h>
+#include <isa-l/crc.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -23,6 +24,19 @@ static bool name_columns(struct preview *preview, const struct head *head, struc
     // In `#,x,y` the hash is the first name.
     bool is_hash = head->names_at && preview->text.data[head->names_at - 1] == '#';
     return !is_hash || columns->name || (columns->name = copy_text("#", 1, error));
+}
+
+static bool keep_units(struct preview *preview, const struct head *head, struct column *columns,
+                       struct error *error)
+{
+    struct previewed units;
+    TRY(preview_record(preview, head->dialect.delimiter, head->dialect.cells == 1, head->units_at, &units,
+                       error));
+    for (size_t i = 0; i < units.record.cells && i + head->unnamed < head->dialect.cells; i++) {
+        struct span unit = cell_content(previewed_cell(&units, i));
+        columns[i + head->unnamed].unit = crc32_gzip_refl(0, (const unsigned char *)unit.data, unit.size);
+    }
+    return true;
 }
 
 // Rows that end in a delimiter have no column after it.
@@ -110,6 +124,7 @@ static bool settle(struct array *array, struct preview *preview, const struct he
     *schema = (struct schema){.dtype = DTYPE_F64, .shape = {2, {UNKNOWN_SIZE, head->dialect.cells}}};
     TRY(schema->columns = allocate(head->dialect.cells, sizeof *schema->columns, error));
     TRY(!head->has_names || name_columns(preview, head, schema->columns, error));
+    TRY(!head->units_at || keep_units(preview, head, schema->columns, error));
     schema->shape.sizes[1] = count_columns(head, schema->columns);
     TRY(mark_text_columns(array, head, error));
 
