@@ -104,7 +104,9 @@ static bool find_centroid(const struct job *job, struct array *array, enum statu
 
 enum status run_mean3(const struct options *options, struct printer *printer)
 {
-    return run_on_each_array(options, printer, find_centroid);
+    struct options of_points = *options;
+    of_points.read.select_for_stack = choose_table_columns;
+    return run_on_each_array(&of_points, printer, find_centroid);
 }
 
 bool merge_mean3(struct partials *partials, const struct options *options, struct printer *printer,

@@ -54,12 +54,13 @@ static bool pick_stacked_columns(struct joined *joined, struct error *error)
 {
     struct array *first = &joined->parts[0].open->array;
     const char *list = joined->files.options->columns;
-    first->options = joined->files.options;
-    bool picked = (!list || selection_parse(list, &first->schema, &first->selection, error)) &&
-                  array_select_numeric(first, error);
+    const struct read_options *options = first->options = joined->files.options;
+    bool picked = list ? selection_parse(list, &first->schema, &first->selection, error)
+                       : !options->select_for_stack || options->select_for_stack(first, error);
+    picked = picked && array_select_numeric(first, error);
     first->options = &joined->part_options;
     TRY(picked);
-    if (!list && first->selection.count < joined->part_width)
+    if (!list && !options->select_for_stack && first->selection.count < joined->part_width)
         log_note(joined->file, "its text columns are left out of the stack");
     joined->part_width = first->selection.count;
     TRY(joined->stacked_columns = allocate(joined->part_width, sizeof(uint64_t), error));

@@ -3,6 +3,8 @@
 
 #include "input/schema.h"
 
+struct array;
+
 enum header_choice { HEADER_DETECT, HEADER_PRESENT, HEADER_ABSENT };
 
 struct read_options {
@@ -17,6 +19,8 @@ struct read_options {
     const char *columns;        // --columns, as typed
     const char *missing_values; // --na, as typed
     bool forbid_nan;
+    // Optional. Stands in for --columns under --stack, which leaves a table no names to go by.
+    bool (*select_for_stack)(struct array *table, struct error *error);
 
     char delimiter; // ' ' is runs of blanks
     char decimal;

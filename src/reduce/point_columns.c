@@ -27,7 +27,7 @@ static size_t find_named(const struct schema *schema, const char *name, uint64_t
     return count;
 }
 
-static bool choose_table_columns(struct array *array, struct error *error)
+bool choose_table_columns(struct array *array, struct error *error)
 {
     const struct schema *schema = &array->schema;
     uint64_t positions[POINT_AXES];

@@ -186,6 +186,13 @@ def test_stack_of_tables(arrstat):
         assert "odd.csv: it has" in arrstat.error("colsum", "--stack", *names, odd, *names, env=SMALL_CHUNKS)
 
 
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.csv", "z,y,x\n3,2,1\n"), ("a.csv", "t,x,y,z\n9,1,2,3\n"), ("a.xyz", "1 2 3 9\n")]
+)
+def test_points_in_a_stack_of_tables(arrstat, name, text):
+    assert arrstat.result("mean3", "--stack", arrstat.write(name, text), name)["mean"] == [1, 2, 3]
+
+
 @pytest.mark.parametrize("suffix", [".npy", ".csv"])
 def test_shards_of_joined_files(arrstat, suffix):
     parts = [rng.normal(size=(rows, 3)) for rows in (300, 1, 700, 90)]
