@@ -30,8 +30,8 @@ static inline struct exact_sum sum_in_page(const struct sum_page *page, size_t s
 struct sum_kernels {
     // Meanwhile prefetches as many bytes from `ahead`.
     bool (*along)(const void *data, size_t count, uintptr_t ahead, struct sum_page *page, size_t slot);
-    // Adds each offset to its own slot, from `slot` on.
-    bool (*down)(const void *data, size_t stride, size_t lines, size_t width, struct sum_page *page,
-                 size_t slot);
+    // Adds offset j to slot + j or, as it chooses, to slot + j % period: see struct block.
+    bool (*down)(const void *data, size_t stride, size_t lines, size_t width, size_t period,
+                 struct sum_page *page, size_t slot);
 };
 DECLARE_TYPED_KERNELS(sum_kernels)

@@ -71,15 +71,19 @@ static bool down_by_transposing(const element *x, size_t stride, size_t lines, s
     return true;
 }
 
-static bool down_strip(const element *x, size_t stride, size_t lines, size_t width, struct sum_page *page,
-                       size_t slot)
+static bool down_strip(const element *x, size_t stride, size_t lines, size_t width, size_t period,
+                       struct sum_page *page, size_t slot)
 {
+    // Lines that lie side by side are taken apart again, which saves making and merging a spill for each.
+    size_t abreast = divide_up(width, period);
+    size_t most_spilled = width / (abreast > 1 ? 32 : 4);
     bool added = true;
     size_t spilled = 0;
     size_t line = 0;
     for (; added && line + GROUP <= lines; line += GROUP) {
-        if (spilled > width / 4 && lines - line >= 4 * GROUP)
-            return down_by_transposing(x + line * stride, stride, lines - line, width, page, slot);
+        if (spilled > most_spilled && lines - line >= 4 * GROUP)
+            return down_by_transposing(x + line * stride, stride / abreast, (lines - line) * abreast,
+                                       width / abreast, page, slot);
         added = add_lines(x + line * stride, stride, GROUP, width, page, slot, &spilled);
     }
     for (; added && line < lines; line++)

@@ -75,12 +75,13 @@ static bool add_subtotals(const subtotal *subtotals, double weight, size_t width
     double values[STRIP];
     for (size_t j = 0; j < width; j++)
         values[j] = (double)subtotals[j] * weight;
-    return sum_kernels(DTYPE_F64)->down(values, width, 1, width, page, slot);
+    return sum_kernels(DTYPE_F64)->down(values, width, 1, width, width, page, slot);
 }
 
-static bool down_strip(const element *x, size_t stride, size_t lines, size_t width, struct sum_page *page,
-                       size_t slot)
+static bool down_strip(const element *x, size_t stride, size_t lines, size_t width, size_t period,
+                       struct sum_page *page, size_t slot)
 {
+    (void)period;
     subtotal lower[STRIP];
     subtotal upper[HAS_HALVES ? STRIP : 1];
     for (size_t line = 0; line < lines;) {

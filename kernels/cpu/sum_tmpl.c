@@ -25,12 +25,12 @@ static bool along(const void *data, size_t count, uintptr_t ahead, struct sum_pa
     return true;
 }
 
-static bool down(const void *data, size_t stride, size_t lines, size_t width, struct sum_page *page,
-                 size_t slot)
+static bool down(const void *data, size_t stride, size_t lines, size_t width, size_t period,
+                 struct sum_page *page, size_t slot)
 {
     for (size_t start = 0; start < width; start += STRIP)
-        if (!down_strip((const element *)data + start, stride, lines, smaller(STRIP, width - start), page,
-                        slot + start))
+        if (!down_strip((const element *)data + start, stride, lines, smaller(STRIP, width - start),
+                        width <= STRIP ? period : width, page, slot + start))
             return false;
     return true;
 }

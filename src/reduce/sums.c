@@ -20,9 +20,9 @@ static bool sum_along(const struct block *block, void *page, size_t slot, size_t
 static bool sum_down(const struct block *block, void *page, size_t slot)
 {
     return sum_kernels(block->dtype)
-               ->down(block->data, block->stride, block->lines, block->width, page, slot) &&
+               ->down(block->data, block->stride, block->lines, block->width, block->period, page, slot) &&
            (!block->residues || sum_kernels(DTYPE_I16)->down(block->residues, block->stride, block->lines,
-                                                             block->width, page, slot));
+                                                             block->width, block->period, page, slot));
 }
 
 static bool move_spill(struct long_sum **into, struct long_sum **from)
@@ -41,8 +41,8 @@ static bool sum_move(void *into_page, size_t slot, void *from_page, size_t from_
 {
     struct sum_page *into = into_page;
     struct sum_page *from = from_page;
-    TRY(sum_kernels(DTYPE_F64)->down(from->high + from_slot, count, 1, count, into, slot));
-    TRY(sum_kernels(DTYPE_F64)->down(from->low + from_slot, count, 1, count, into, slot));
+    TRY(sum_kernels(DTYPE_F64)->down(from->high + from_slot, count, 1, count, count, into, slot));
+    TRY(sum_kernels(DTYPE_F64)->down(from->low + from_slot, count, 1, count, count, into, slot));
     for (size_t i = 0; i < count; i++)
         into->missing[slot + i] += from->missing[from_slot + i];
     memset(from->high + from_slot, 0, count * sizeof *from->high);
