@@ -86,3 +86,9 @@ Test(gpu_points, agree_with_the_reference)
     require_gpu();
     check_many(DEVICE_GPU, 40 * DTYPE_COUNT, 2);
 }
+
+Test(gpu_points, small_enough_for_racecheck)
+{
+    require_gpu();
+    check_many(DEVICE_GPU, 2 * DTYPE_COUNT, 3);
+}

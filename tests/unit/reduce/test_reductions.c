@@ -167,6 +167,12 @@ Test(gpu_reductions, small_shapes)
     check_selections(DEVICE_GPU, 7);
 }
 
+Test(gpu_reductions, small_enough_for_racecheck)
+{
+    require_gpu();
+    check_shapes(DEVICE_GPU, 2 * DTYPE_COUNT, 9000, 10);
+}
+
 Test(gpu_reductions, larger_shapes)
 {
     require_gpu();

@@ -193,6 +193,13 @@ Test(text_tables, read_alike_when_damaged)
     check_damaged_tables(DEVICE_CPU, 600);
 }
 
+Test(gpu_text_tables, small_enough_for_racecheck)
+{
+    require_gpu();
+    check_known_tables(DEVICE_GPU, 12, 200);
+    check_known_tables(DEVICE_GPU, 2, 5000);
+}
+
 Test(gpu_text_tables, read_as_on_the_cpu)
 {
     require_gpu();
@@ -203,7 +210,8 @@ Test(gpu_text_tables, read_as_on_the_cpu)
 
 static struct outcome read_declared(const char *text, uint64_t rows, bool allows_trailer)
 {
-    static const struct column columns[] = {{"x", DTYPE_F32, false}, {"n", DTYPE_U8, false}};
+    static const struct column columns[] = {{.name = "x", .dtype = DTYPE_F32},
+                                            {.name = "n", .dtype = DTYPE_U8}};
     uint64_t seed = 5;
     struct outcome outcome = {0};
     for (int i = 0; i < 10; i++) {
