@@ -99,8 +99,10 @@ static bool apply_shape(struct array_pair *pair, const struct operand *operands,
         // Raw data may be shaped only to pick from it the columns that the other side has.
         bool keeps_shape =
             is_raw(&operands[side]) || (has_raw && read->columns && array->schema.shape.rank > 1);
-        if (!keeps_shape && should_flatten(array, has_raw ? &pair->arrays[!side] : NULL))
+        if (!keeps_shape && should_flatten(array, has_raw ? &pair->arrays[!side] : NULL)) {
+            array->tiling.wants_spellings = true;
             TRY(flatten_table(array, error) || fail_in(error, array->file));
+        }
         has_fitted |= !keeps_shape && array_reshape(array, &read->shape, error);
     }
     return has_fitted || fail_in(error, pair->arrays[ACTUAL].file);

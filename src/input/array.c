@@ -117,7 +117,10 @@ static bool visit_tiles(struct array *array, struct workspace *workspace, tile_v
 
 bool array_read_in_order(struct array *array, tile_visitor visit, void *context, struct error *error)
 {
-    struct tiling tiling = {.chunk_bytes = MIB, .threads = 1, .wants_whole_rows = true};
+    struct tiling tiling = {.chunk_bytes = MIB,
+                            .threads = 1,
+                            .wants_whole_rows = true,
+                            .wants_spellings = array->tiling.wants_spellings};
     struct workspace workspace = {0};
     bool read = array_start(array, &tiling, error) && visit_tiles(array, &workspace, visit, context, error);
     workspace_free(&workspace);

@@ -113,6 +113,7 @@ bool array_finish(struct array *array, struct error *error);
 void array_close(struct array *array);
 
 // Starts, reads and finishes the array on this thread, in tiles of whole rows. `visit` may be NULL.
+// They have spellings if the array's tiling already asks for them.
 typedef bool (*tile_visitor)(void *context, const struct tile *tile, struct error *error);
 bool array_read_in_order(struct array *array, tile_visitor visit, void *context, struct error *error);
 

@@ -17,6 +17,8 @@ static bool append_tile(void *context, const struct tile *tile, struct error *er
     TRY(buffer_reserve(&cells->residues, total, sizeof(int16_t), error));
     for (size_t line = 0; line < tile->region.lines; line++)
         for (size_t offset = 0; offset < tile->region.width; offset++) {
+            if (tile->spellings && tile->spellings[line * tile->stride + offset].data)
+                return fail(error, "reshaping would round an integer past 64 bits; leave out --shape");
             struct number number = tile_number(tile, line, offset);
             ((double *)cells->values.data)[cells->count] = number.value;
             ((int16_t *)cells->residues.data)[cells->count++] = number.residue;

@@ -278,6 +278,8 @@ def test_shape_applies_to_a_table_too(arrstat):
     got = arrstat.result("compare", "a.csv", "b.csv", "--shape=-1,3", status=1)
     assert [mismatch["index"] for mismatch in got["first"]] == [[1, 2]]
     assert "do not fit" in arrstat.error("compare", "a.csv", "b.csv", "--shape=4,4")
+    arrstat.write("a.csv", f"{10**30}\n"), arrstat.write("b.csv", f"{10**30 + 1}\n")
+    assert "past 64 bits" in arrstat.error("compare", "a.csv", "b.csv", "--shape=-1")
 
 
 def test_tables_in_other_units_are_not_equal(arrstat):
