@@ -6,6 +6,7 @@
     tests/fuzz/run.py replay build [PARSER...]     any build; `meson test` runs this
 
 Once a finding is fixed, copy it to tests/fuzz/findings/PARSER under a name that says what it shows.
+libhdf5 itself crashes on some damaged files, so fuzz hdf5 with --keep-going and look for findings outside it.
 """
 
 import argparse
@@ -55,10 +56,12 @@ def gather_corpus(parser, build_folder, corpus):
     return corpus
 
 
-def fuzz(parser, build_folder, seconds):
+def fuzz(parser, build_folder, seconds, keep_going):
     folder = build_folder / "fuzz" / parser
     corpus = gather_corpus(parser, build_folder, folder / "corpus")
     limits = [f"-max_total_time={seconds}", "-max_len=8192", "-timeout=60", "-close_fd_mask=2", "-print_final_stats=1"]
+    if keep_going:
+        limits += ["-fork=1", "-ignore_crashes=1"]
     began, before = time.monotonic(), resource.getrusage(resource.RUSAGE_CHILDREN)
     with open(folder / "log", "wb") as log:
         status = run_target(
@@ -66,8 +69,9 @@ def fuzz(parser, build_folder, seconds):
         )
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    runs = "".join(re.findall(r"number_of_executed_units: (\d+)", (folder / "log").read_text(errors="replace")))
-    verdict = f"a finding: see {folder}/log" if status else "no finding"
+    runs = max(map(int, re.findall(rb"^#(\d+)", (folder / "log").read_bytes(), re.MULTILINE)), default=0)
+    status = status or any(folder.glob("*-*"))
+    verdict = f"findings: see {folder}" if status else "no finding"
     print(f"{parser}: {runs} inputs in {time.monotonic() - began:.0f} s, {cpu:.0f} s of CPU; {verdict}", flush=True)
     return not status
 
@@ -88,11 +92,14 @@ def main():
     command_line.add_argument("folder", type=lambda name: Path(name).resolve(), help="the build folder")
     command_line.add_argument("parsers", nargs="*", default=PARSERS, help="default: " + " ".join(PARSERS))
     command_line.add_argument("--seconds", type=int, default=600, help="for each parser")
+    command_line.add_argument("--keep-going", action="store_true", help="collect findings instead of stopping")
     options = command_line.parse_intermixed_args()
     if options.action == "build":
         return build(options.folder)
     if options.action == "fuzz":
-        return not all([fuzz(parser, options.folder, options.seconds) for parser in options.parsers])
+        return not all(
+            [fuzz(parser, options.folder, options.seconds, options.keep_going) for parser in options.parsers]
+        )
     return not all([replay(parser, options.folder) for parser in options.parsers])
 
 

@@ -44,7 +44,8 @@ static bool read_stretch(void *state, uint64_t position, void *into, size_t size
 
 const struct producer mosaic_producer = {.read_at = read_stretch, .close = free};
 
-static bool locate_chunks(struct mosaic *mosaic, hid_t dataset, uint64_t count, uint64_t chunk_bytes)
+static bool locate_chunks(struct mosaic *mosaic, int rank, hid_t dataset, uint64_t count,
+                          uint64_t chunk_bytes)
 {
     hsize_t corner[H5S_MAX_RANK] = {0};
     for (uint64_t i = 0; i < count; i++) {
@@ -52,8 +53,8 @@ static bool locate_chunks(struct mosaic *mosaic, hid_t dataset, uint64_t count, 
         uint32_t skipped_filters;
         TRY(hdf5_locate_chunk(dataset, corner, &bytes, &skipped_filters) && bytes.size == chunk_bytes);
         mosaic->chunks[i] = bytes.data;
-        for (int axis = mosaic->rank - 1;
-             axis >= 0 && (corner[axis] += mosaic->chunk[axis]) >= mosaic->sizes[axis]; axis--)
+        for (int axis = rank - 1; axis >= 0 && (corner[axis] += mosaic->chunk[axis]) >= mosaic->sizes[axis];
+             axis--)
             corner[axis] = 0;
     }
     return true;
@@ -61,15 +62,15 @@ static bool locate_chunks(struct mosaic *mosaic, hid_t dataset, uint64_t count, 
 
 struct mosaic *mosaic_new(const struct dataset *dataset, size_t file_size)
 {
-    struct mosaic grid = {.rank = dataset->shape.rank};
-    if (grid.rank < 1 || grid.rank > H5S_MAX_RANK || dataset->is_converted ||
-        H5Pget_nfilters(dataset->creation) ||
-        H5Pget_chunk(dataset->creation, H5S_MAX_RANK, grid.chunk) != grid.rank)
+    int rank = dataset->shape.rank;
+    struct mosaic grid = {.rank = rank};
+    if (rank < 1 || rank > H5S_MAX_RANK || dataset->is_converted || H5Pget_nfilters(dataset->creation) ||
+        H5Pget_chunk(dataset->creation, H5S_MAX_RANK, grid.chunk) != rank)
         return NULL;
     size_t item_bytes = H5Tget_size(dataset->type);
     uint64_t count = 1;
     uint64_t chunk_bytes = item_bytes;
-    for (int axis = 0; axis < grid.rank; axis++) {
+    for (int axis = 0; axis < rank; axis++) {
         if (!grid.chunk[axis] || __builtin_mul_overflow(chunk_bytes, grid.chunk[axis], &chunk_bytes))
             return NULL;
         grid.sizes[axis] = dataset->shape.sizes[axis];
@@ -81,12 +82,12 @@ struct mosaic *mosaic_new(const struct dataset *dataset, size_t file_size)
                                 : NULL;
     if (mosaic)
         *mosaic = grid;
-    if (!mosaic || !locate_chunks(mosaic, dataset->handle, count, chunk_bytes)) {
+    if (!mosaic || !locate_chunks(mosaic, rank, dataset->handle, count, chunk_bytes)) {
         free(mosaic);
         return NULL;
     }
     // An axis that the chunks span is joined to the one before it, which makes the runs longer.
-    int last = grid.rank - 1;
+    int last = rank - 1;
     for (; last && grid.chunk[last] == grid.sizes[last]; last--)
         item_bytes *= grid.sizes[last];
     mosaic->rank = last + 1;
