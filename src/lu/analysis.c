@@ -1,5 +1,6 @@
 #include "lu/analysis.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 #include "base/log.h"
@@ -85,6 +86,29 @@ static void permute_rows(const void *context, size_t index)
                lu->x.columns * sizeof(double));
 }
 
+// r = B - A·X, with each column scaled as residual_shift() says. `norms` has those of X, then B.
+static bool find_residuals(struct lu *lu, struct norm a, const struct norm *norms, const struct matrix *r,
+                           struct error *error)
+{
+    size_t count = lu->x.columns;
+    struct matrix scaled_x = {0};
+    matrix_copy(r, &lu->sides.matrix, lu->engine->threads);
+    for (size_t column = 0; column < count; column++) {
+        int shift = residual_shift(a, norms[column], norms[count + column]);
+        if (shift && !scaled_x.rows) {
+            TRY(matrix_create_plain(&scaled_x, lu->n, count, error));
+            matrix_copy(&scaled_x, &lu->x, lu->engine->threads);
+        }
+        for (size_t row = 0; shift && row < lu->n; row++) {
+            *matrix_at(&scaled_x, row, column) = ldexp(*matrix_at(&lu->x, row, column), shift);
+            *matrix_at(r, row, column) = ldexp(*matrix_at(r, row, column), shift);
+        }
+    }
+    bool succeeded = lu->backend->subtract_product(lu->state, scaled_x.rows ? &scaled_x : &lu->x, r, error);
+    matrix_free(&scaled_x);
+    return succeeded;
+}
+
 // `r` is scratch of B's size, and `norms` holds three for each right-hand side.
 static bool solve_with(struct lu *lu, const struct matrix *r, struct norm *norms, struct error *error)
 {
@@ -96,15 +120,16 @@ static bool solve_with(struct lu *lu, const struct matrix *r, struct norm *norms
         return fail(error, "the solution overflows a double (rcond is %.3g); scale the right-hand sides down",
                     lu->rcond);
     measure_columns(&lu->sides.matrix, norms + count, threads);
-    matrix_copy(r, &lu->sides.matrix, threads);
-    TRY(lu->backend->subtract_product(lu->state, &lu->x, r, error));
+    struct norm a = {lu->summary.norm, -ilogb(lu->summary.scale)};
+    TRY(find_residuals(lu, a, norms, r, error));
     measure_columns(r, norms + 2 * count, threads);
 
-    struct norm a = {lu->summary.norm, -ilogb(lu->summary.scale)};
     lu->residual = 0;
-    for (size_t i = 0; i < count; i++)
-        lu->residual =
-            fmax(lu->residual, backward_error(norms[2 * count + i], a, norms[i], norms[count + i]));
+    for (size_t i = 0; i < count; i++) {
+        struct norm difference = norms[2 * count + i];
+        difference.exponent -= residual_shift(a, norms[i], norms[count + i]);
+        lu->residual = fmax(lu->residual, backward_error(difference, a, norms[i], norms[count + i]));
+    }
     return true;
 }
 
@@ -149,7 +174,8 @@ bool lu_analyse(struct lu *lu, struct error *error)
         TRY(solve(lu, error));
         log_stage(lu, "solved and checked", &began, 4 * n * n * (double)lu->x.columns);
     }
-    bool checks = !solves && (lu->request.checks || lu->growth > LARGEST_UNCHECKED_GROWTH);
+    bool is_suspect = lu->growth > LARGEST_UNCHECKED_GROWTH || (largest > 0 && largest < DBL_MIN);
+    bool checks = !solves && (lu->request.checks || is_suspect);
     if (checks || lu->request.keeps_factors)
         TRY(lu->factors = lu->backend->factors(lu->state, error));
     if (checks) {

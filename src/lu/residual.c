@@ -47,6 +47,13 @@ bool measure_columns(const struct matrix *matrix, struct norm *norms, unsigned t
     return true;
 }
 
+int residual_shift(struct norm a, struct norm x, struct norm b)
+{
+    enum { SAFE = 800 };
+    int size = x.fraction != 0 && a.exponent + x.exponent > b.exponent ? a.exponent + x.exponent : b.exponent;
+    return size > SAFE ? SAFE - size : size < -SAFE ? -SAFE - size : 0;
+}
+
 double backward_error(struct norm r, struct norm a, struct norm x, struct norm b)
 {
     if (r.fraction == 0 || !isfinite(r.fraction))

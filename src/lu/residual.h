@@ -13,6 +13,9 @@ struct norm {
 // The 1-norm of each column of a plain matrix. False if an entry is not finite.
 bool measure_columns(const struct matrix *matrix, struct norm *norms, unsigned threads);
 
+// The power of two to scale x and b by, so that b - a·x neither overflows nor is lost to underflow. Mostly 0.
+int residual_shift(struct norm a, struct norm x, struct norm b);
+
 // |r| / (|a|·|x| + |b|)
 double backward_error(struct norm r, struct norm a, struct norm x, struct norm b);
 

@@ -208,3 +208,24 @@ def test_sides_of_the_wrong_height(arrstat):
 def test_too_large_for_memory(arrstat):
     line = arrstat.error("lu", "--dtype", "uint8", "--shape", "-1,4194304", "--device", "cpu", stdin=bytes(1 << 23))
     assert "too little memory" in line
+
+
+def test_subnormal_entries_that_cost_digits_are_not_ok(arrstat):
+    arrstat.write("a.npy", np.array([[7, 3], [5, 11]]) * 5e-324)
+    assert arrstat.result("lu", "a.npy", status=1)["status"] == "inaccurate"
+    arrstat.write("b.npy", np.array([1, 9]) * 5e-324)
+    got = arrstat.result("lu", "a.npy", "--solve", "b.npy", "-o", "x.npy", status=1)
+    x = arrstat.load("x.npy")
+    assert got["residual"] == pytest.approx(
+        abs([1, 9] - np.array([[7, 3], [5, 11]]) @ x).sum() / (14 * abs(x).sum() + 10)
+    )
+
+
+@pytest.mark.parametrize("power", [-1000, 1020])
+def test_the_residual_keeps_its_value_at_the_ends_of_the_range(arrstat, power):
+    a, b = np.array([[0.1, 7.0], [7.0, 0.3]]), np.array([3.0, 1.1])
+    line = "lu", "a.npy", "--solve", "b.npy", "-p", "status,residual"
+    arrstat.write("a.npy", a), arrstat.write("b.npy", b)
+    unscaled = arrstat.text(*line)
+    arrstat.write("a.npy", np.ldexp(a, power)), arrstat.write("b.npy", np.ldexp(b, power))
+    assert arrstat.text(*line) == unscaled != "ok\t0.0\n"

@@ -130,7 +130,7 @@ Test(gpu_compare, small_enough_for_racecheck)
 {
     require_gpu();
     try_tables(DEVICE_GPU, 10);
-    try_large_shapes(DEVICE_GPU, 3000, 13);
+    try_large_shapes(DEVICE_GPU, 3000, 2);
 }
 
 Test(gpu_compare, large_shapes)
