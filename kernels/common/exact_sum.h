@@ -2,7 +2,7 @@
 // be rounded "spills" into a long integer instead. The total is exact either way, so the order never matters.
 #pragma once
 
-#include "common/portable.h"
+#include "base/portable.h"
 
 // Knuth's TwoSum: returns a + b as rounded, and what the rounding lost. That is NaN after an overflow.
 PORTABLE double two_sum(double a, double b, double *lost)

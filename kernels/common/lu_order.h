@@ -24,7 +24,7 @@
 // Residual, from r = b:  r[i] = fma(-a[i][k], x[k], r[i])   k = 0 … n-1
 #pragma once
 
-#include "common/portable.h"
+#include "base/portable.h"
 
 // The power of two that brings `largest` into [1, 2), or as near as a double allows.
 PORTABLE double lu_scale(double largest)

@@ -1,8 +1,8 @@
 // One form that holds every value of every type exactly.
 #pragma once
 
+#include "base/integers.h"
 #include "common/dtype.h"
-#include "common/integers.h"
 
 // The number is value + residue. Only an integer past 2^53 has a residue, and `value` is then its nearest
 // double.

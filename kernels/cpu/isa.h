@@ -23,6 +23,15 @@ bool isa_cap(enum isa isa);
 #define FOR_EACH_ISA(X, name) X(name, baseline)
 #endif
 
+// In a template's build.
+#if defined(__AVX512F__)
+#define VECTOR_BYTES 64
+#elif defined(__AVX2__)
+#define VECTOR_BYTES 32
+#else
+#define VECTOR_BYTES 16
+#endif
+
 #define JOIN_EXPANDED(a, b) a##_##b
 #define JOIN(a, b) JOIN_EXPANDED(a, b)
 #define BUILD(name) JOIN(name, ISA)

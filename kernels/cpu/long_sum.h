@@ -1,8 +1,8 @@
 // The long integer that exact sums spill into, and the one rounding at the end.
 #pragma once
 
+#include "base/integers.h"
 #include "common/exact_sum.h"
-#include "common/integers.h"
 
 // With room for the carries of 2^64 additions.
 #define LONG_SUM_DIGITS (SPILL_DIGITS + 4)

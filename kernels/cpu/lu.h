@@ -4,7 +4,7 @@
 // into which a matrix product would pack both of its operands, so nothing is ever packed.
 #pragma once
 
-#include "common/integers.h"
+#include "base/integers.h"
 #include "cpu/isa.h"
 
 #define STRIP ((size_t)24)

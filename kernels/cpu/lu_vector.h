@@ -3,13 +3,7 @@
 
 #include "cpu/lu.h"
 
-#if defined(__AVX512F__)
-#define LANES ((size_t)8)
-#elif defined(__AVX2__)
-#define LANES ((size_t)4)
-#else
-#define LANES ((size_t)2)
-#endif
+#define LANES (VECTOR_BYTES / sizeof(double))
 #ifdef __AVX2__
 #include <immintrin.h>
 #endif

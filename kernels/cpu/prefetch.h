@@ -1,7 +1,7 @@
 // Addresses are integers here, since they may lie past the data: nothing faults.
 #pragma once
 
-#include "common/portable.h"
+#include "base/portable.h"
 
 #define PREFETCH_DISTANCE 8192
 

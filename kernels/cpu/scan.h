@@ -6,14 +6,6 @@
 #include "cpu/element.h"
 #include "cpu/prefetch.h"
 
-#if defined(__AVX512F__)
-#define VECTOR_BYTES 64
-#elif defined(__AVX2__)
-#define VECTOR_BYTES 32
-#else
-#define VECTOR_BYTES 16
-#endif
-
 // Element i goes to lane i % LANES, and a kernel joins its lanes afterwards.
 #define LANES (VECTOR_BYTES / sizeof(element))
 

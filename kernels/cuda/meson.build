@@ -1,4 +1,5 @@
 subdir('lu')
+gpu_sources += files('lane.c')
 cuda_sources += files('device.cu', 'reduce/along.cu', 'reduce/down.cu', 'reduce/points.cu')
 
 # nvcc runs as a generator: Meson's own CUDA support cannot link the runtime statically in version 1.0.

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/cgroup.h"
-#include "common/integers.h"
+#include "base/integers.h"
 
 // Asking the system costs more than a smaller allocation risks.
 #define CHECKED_FROM (64 * MIB)

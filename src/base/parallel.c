@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/cgroup.h"
+#include "base/integers.h"
 #include "base/memory.h"
-#include "common/integers.h"
 
 unsigned available_cpus(void)
 {

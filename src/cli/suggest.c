@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "common/integers.h"
+#include "base/integers.h"
 
 #define LONGEST 32
 

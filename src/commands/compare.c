@@ -6,7 +6,7 @@
 #include "compare/junit.h"
 #include "compare/matching.h"
 
-struct session {
+struct comparing {
     const struct options *options;
     struct printer *printer;
     struct totals totals;
@@ -129,24 +129,24 @@ bool emit_outcome(struct printer *printer, const struct outcome *outcome, struct
 
 static bool conclude(void *context, const struct outcome *outcome, struct error *error)
 {
-    struct session *session = context;
-    if (outcome->label && session->options->output.output)
+    struct comparing *comparing = context;
+    if (outcome->label && comparing->options->output.output)
         return fail(error, "--output takes one result; name two files, or pick two arrays with FILE:NAME");
-    TRY(emit_outcome(session->printer, outcome, error));
-    totals_add(&session->totals, outcome);
-    if (session->options->compare.junit)
-        junit_add_outcome(&session->junit, outcome->label ? outcome->label : session->options->files[ACTUAL],
-                          outcome);
+    TRY(emit_outcome(comparing->printer, outcome, error));
+    totals_add(&comparing->totals, outcome);
+    if (comparing->options->compare.junit)
+        junit_add_outcome(&comparing->junit,
+                          outcome->label ? outcome->label : comparing->options->files[ACTUAL], outcome);
     return true;
 }
 
 static void give_up(void *context, const char *label, const struct error *error)
 {
-    struct session *session = context;
+    struct comparing *comparing = context;
     log_error(error);
-    session->totals.troubled++;
-    if (session->options->compare.junit)
-        junit_add_error(&session->junit, label, error);
+    comparing->totals.troubled++;
+    if (comparing->options->compare.junit)
+        junit_add_error(&comparing->junit, label, error);
 }
 
 static void report_totals(const void *totals, FILE *out)
@@ -154,33 +154,33 @@ static void report_totals(const void *totals, FILE *out)
     write_totals(totals, output_has_colour(), out);
 }
 
-static bool compare(struct session *session, struct error *error)
+static bool compare(struct comparing *comparing, struct error *error)
 {
-    const struct options *options = session->options;
-    const struct totals *totals = &session->totals;
+    const struct options *options = comparing->options;
+    const struct totals *totals = &comparing->totals;
     if (options->file_count != 2)
         return fail(error,
                     "compare takes two arguments; give ACTUAL and EXPECTED, with - for standard input");
     if (options->engine.shard.count)
-        return emit_compare_partial(options, session->printer, error);
+        return emit_compare_partial(options, comparing->printer, error);
     struct matching matching = {&options->compare, &options->read, &options->engine,
-                                conclude,          give_up,        session};
+                                conclude,          give_up,        comparing};
     TRY(compare_arguments(&matching, (const char *const *)options->files, error));
     if (!totals->count && !totals->unequal && !totals->troubled)
         return refuse_nothing(options->files[ACTUAL], error);
-    return !totals->has_many || printer_report(session->printer, report_totals, totals, error);
+    return !totals->has_many || printer_report(comparing->printer, report_totals, totals, error);
 }
 
 enum status run_compare(const struct options *options, struct printer *printer)
 {
-    struct session session = {.options = options, .printer = printer};
+    struct comparing comparing = {.options = options, .printer = printer};
     struct error error;
-    if (!compare(&session, &error))
-        give_up(&session, options->files[ACTUAL], &error);
+    if (!compare(&comparing, &error))
+        give_up(&comparing, options->files[ACTUAL], &error);
     if (options->compare.junit &&
-        !junit_write(&session.junit, options->compare.junit, &session.totals, &error)) {
+        !junit_write(&comparing.junit, options->compare.junit, &comparing.totals, &error)) {
         log_error(&error);
         return STATUS_TROUBLE;
     }
-    return session.totals.troubled ? STATUS_TROUBLE : session.totals.unequal ? STATUS_NO : STATUS_OK;
+    return comparing.totals.troubled ? STATUS_TROUBLE : comparing.totals.unequal ? STATUS_NO : STATUS_OK;
 }

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/integers.h"
 #include "base/memory.h"
-#include "common/integers.h"
 
 // A single column takes the whole grid, and is drawn wrapped.
 static size_t cells_across(const struct map *map)

@@ -1,2 +1,2 @@
 sources += files('engine.c', 'feed.c', 'partner.c', 'plan.c', 'stream.c')
-gpu_sources += files('lane.c', 'ring.c')
+gpu_sources += files('ring.c')

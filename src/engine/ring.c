@@ -1,6 +1,6 @@
 #include "engine/ring.h"
 
-#include "engine/lane.h"
+#include "cuda/lane.h"
 
 bool ring_open(struct ring *ring, const struct reducer *reducer, void *state, struct error *error)
 {

@@ -1,9 +1,9 @@
 #include "input/dense_tile.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <unistr.h>
 
+#include "common/decimal.h"
 #include "cpu/convert.h"
 
 // Kernels are quick on narrow tiles only if these are contiguous.
@@ -40,17 +40,6 @@ static uint64_t fortran_place(const struct shape *shape, uint64_t number)
     return place * shape->sizes[0] + number;
 }
 
-static bool parse_missing_value(const char *text, size_t size, struct number *number)
-{
-    char *end;
-    errno = 0;
-    *number = *text == '-' ? number_from_int64(strtoll(text, &end, 10))
-                           : number_from_uint64(strtoull(text, &end, 10));
-    if (errno || end != text + size)
-        *number = number_from_double(strtod(text, &end));
-    return size && end == text + size;
-}
-
 // Words in --na are for text, and match nothing here.
 static bool parse_missing_values(struct dense_storage *storage, const char *list, struct error *error)
 {
@@ -59,7 +48,7 @@ static bool parse_missing_values(struct dense_storage *storage, const char *list
     while (list && *(list += strspn(list, ", "))) {
         size_t size = strcspn(list, ", ");
         storage->missing_count +=
-            parse_missing_value(list, size, &storage->missing_values[storage->missing_count]);
+            decimal_read(list, size, '.', &storage->missing_values[storage->missing_count]) != DECIMAL_NONE;
         list += size;
     }
     return true;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "common/integers.h"
+#include "base/integers.h"
 
 // i8 and u8 are absent on purpose: see dtype_parse().
 static const char *const dtype_names[DTYPE_COUNT][2] = {

@@ -4,9 +4,6 @@
 #include <fcntl.h>
 #include <isa-l/crc.h>
 #include <limits.h>
-#include <pthread.h>
-#include <signal.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/integers.h"
+#include "base/integers.h"
+#include "input/mapping.h"
 
 #define COPY_BYTES (256 * KIB)
 // Mapping a smaller file costs more than copying it, and threads that map files wait for each other.
@@ -42,27 +40,6 @@ struct source {
     void *mapping;          // NULL if it is copied
 };
 
-// The pages that were lost last.
-static _Atomic(char *) lost_pages[16];
-static atomic_uint lost_page_count;
-
-// A page of a file that was cut, or that cannot be read, becomes zeros; source_check_unchanged() reports it.
-static void replace_lost_page(int number, siginfo_t *info, void *context)
-{
-    (void)context;
-    size_t page = (size_t)getpagesize();
-    char *start = (char *)info->si_addr - (uintptr_t)info->si_addr % page;
-    lost_pages[lost_page_count++ % COUNT_OF(lost_pages)] = start;
-    if (info->si_code != BUS_ADRERR ||
-        mmap(start, page, PROT_READ, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
-        signal(number, SIG_DFL);
-}
-
-static void catch_lost_pages(void)
-{
-    sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = replace_lost_page, .sa_flags = SA_SIGINFO}, NULL);
-}
-
 static void hold_file(struct source *source, const char *bytes, size_t start, size_t end)
 {
     source->whole_file = (struct span){bytes, end};
@@ -82,10 +59,8 @@ static bool copy_file(struct source *source, size_t start, size_t end)
 
 static bool map_file(struct source *source, int descriptor, size_t start, size_t end)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, catch_lost_pages);
-    char *mapping = mmap(NULL, end, PROT_READ, MAP_SHARED, descriptor, 0);
-    TRY(mapping != MAP_FAILED);
+    char *mapping = mapping_open(descriptor, end);
+    TRY(mapping);
     source->mapping = mapping;
     hold_file(source, mapping, start, end);
     return true;
@@ -380,26 +355,11 @@ uint32_t source_fingerprint(const struct source *source)
     return crc32_gzip_refl(checksum, bytes + source->whole_file.size - sample, sample);
 }
 
-static bool has_lost_pages(const struct source *source)
-{
-    bool found = false;
-    for (size_t i = 0; i < COUNT_OF(lost_pages); i++) {
-        char *page = lost_pages[i];
-        // Forgotten once reported, since another file may be mapped there later.
-        if (page && source->mapping &&
-            (uintptr_t)page - (uintptr_t)source->mapping < source->whole_file.size) {
-            atomic_compare_exchange_strong(&lost_pages[i], &page, NULL);
-            found = true;
-        }
-    }
-    return found;
-}
-
 bool source_check_unchanged(const struct source *source, struct error *error)
 {
     const struct stat *then = &source->opened_as;
     struct stat now;
-    bool lost = has_lost_pages(source);
+    bool lost = source->mapping && mapping_take_losses(source->mapping, source->whole_file.size);
     if (S_ISREG(then->st_mode) && then->st_size &&
         (fstat(source->descriptor, &now) || now.st_size != then->st_size ||
          memcmp(&now.st_mtim, &then->st_mtim, sizeof now.st_mtim) != 0))

@@ -7,7 +7,6 @@
 
 #define CACHE_LINE 64
 #define PAGE (4 * KIB)
-#define HUGE_PAGE (2 * MIB)
 
 // Tiles are converted in pieces that stay in the first-level cache.
 #define PIECE_WIDTH (5 * STRIP)

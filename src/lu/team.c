@@ -1,8 +1,8 @@
 #include "lu/team.h"
 
+#include "base/integers.h"
 #include "base/log.h"
 #include "base/parallel.h"
-#include "common/integers.h"
 
 // Most waits are shorter than this, and than falling asleep and being woken.
 #define SPIN_SECONDS 200e-6

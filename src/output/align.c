@@ -2,7 +2,7 @@
 
 #include <uniwidth.h>
 
-#include "common/integers.h"
+#include "base/integers.h"
 
 #define GAP 2
 

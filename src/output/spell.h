@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/escape.h"
-#include "common/integers.h"
+#include "base/integers.h"
 
 #ifdef __cplusplus
 extern "C" {

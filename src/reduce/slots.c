@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "common/integers.h"
+#include "base/integers.h"
 
 #define MOST_SLAB_PAGES 256
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/span.h"
 #include "cli/built.h"
 #include "shard/description.h"
 #include "shard/fields.h"
@@ -80,10 +81,8 @@ static bool add_file(struct partials *partials, struct buffer *room, const char 
     bool is_read = source && source_peek(source, SIZE_MAX, &rest, error) &&
                    (rest.size || fail(error, "is empty; run its shard again"));
     for (uint64_t line = 1; is_read && rest.size; line++) {
-        const char *end = memchr(rest.data, '\n', rest.size);
-        struct span text = {rest.data, end ? (size_t)(end - rest.data) : rest.size};
+        struct span text = take_until(&rest, '\n');
         is_read = !text.size || add_partial(partials, room, file, line, text, error);
-        rest = (struct span){rest.data + text.size + (end != NULL), rest.size - text.size - (end != NULL)};
     }
     source_close(source);
     return is_read || fail_in(error, file);

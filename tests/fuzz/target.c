@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/integers.h"
+#include "base/integers.h"
 #include "input/input.h"
 #include "target.h"
 

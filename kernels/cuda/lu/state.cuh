@@ -3,7 +3,7 @@
 
 #include <cuda_runtime.h>
 
-#include "common/integers.h"
+#include "base/integers.h"
 #include "cuda/device.h"
 #include "cuda/lu/plan.h"
 

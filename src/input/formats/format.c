@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "common/integers.h"
+#include "base/integers.h"
 #include "input/formats/readers.h"
 #include "input/formats/scan.h"
 

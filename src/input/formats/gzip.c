@@ -2,7 +2,7 @@
 #include <isa-l/igzip_lib.h>
 #include <stdlib.h>
 
-#include "common/integers.h"
+#include "base/integers.h"
 #include "input/formats/intake.h"
 #include "input/formats/readers.h"
 

@@ -2,8 +2,8 @@
 // the order of duplicates, so they add up alike with any number of threads.
 #include <stdlib.h>
 
+#include "base/integers.h"
 #include "base/parallel.h"
-#include "common/integers.h"
 #include "input/formats/mtx.h"
 
 #define DIGIT_BITS 10

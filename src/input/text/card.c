@@ -1,6 +1,6 @@
 // Decodes one chunk on the GPU, if it is plain: no quotes, comments, faults or hard numbers.
+#include "cuda/lane.h"
 #include "cuda/text.h"
-#include "engine/lane.h"
 #include "input/text/state.h"
 
 // After this many chunks in a row have come back, only every RETRY_EVERY-th is offered to the card.

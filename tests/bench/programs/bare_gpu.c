@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/parallel.h"
-#include "engine/lane.h"
+#include "cuda/lane.h"
 #include "mapped.h"
 
 #define MOST_BUFFERS 8

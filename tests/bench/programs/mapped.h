@@ -3,8 +3,8 @@
 
 #include <stdatomic.h>
 
+#include "base/integers.h"
 #include "base/log.h"
-#include "common/integers.h"
 #include "input/source.h"
 
 #define PIECE_BYTES (4 * MIB)

@@ -1,7 +1,7 @@
 // Arithmetic on sizes and counts.
 #pragma once
 
-#include "common/portable.h"
+#include "base/portable.h"
 
 typedef __int128 int128;
 typedef unsigned __int128 uint128;

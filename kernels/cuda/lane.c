@@ -1,4 +1,4 @@
-#include "engine/lane.h"
+#include "cuda/lane.h"
 
 #include <pthread.h>
 #include <stdlib.h>

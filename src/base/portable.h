@@ -1,4 +1,5 @@
-// The headers of this folder are valid as C and as CUDA, so that both engines follow the same rules.
+// For headers that are valid as C and as CUDA, as all of kernels/common is, so that both engines follow one
+// rule.
 #pragma once
 
 #include <math.h>
