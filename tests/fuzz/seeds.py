@@ -145,7 +145,7 @@ def partial(arrstat, folder):
 MAKERS = {maker.__name__: maker for maker in (npy, npz, safetensors, mtx, ply, pcd, csv, json, hdf5, detect, options)}
 PARSERS = [*MAKERS, "partial"]
 # How many command lines target.c chooses among.
-CHOICES = {"json": 2, "partial": 1}
+CHOICES = {"json": 2, "partial": 4}
 USUAL_CHOICES = 12
 
 

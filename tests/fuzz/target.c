@@ -167,6 +167,21 @@ static void fuzz_json(uint8_t choice, const uint8_t *bytes, size_t size)
     require(outcome.status != STATUS_NO, "a file differs from itself");
 }
 
+static void fuzz_partials(uint8_t choice, const uint8_t *bytes, size_t size)
+{
+    static struct outcome outcome;
+    write_file("input", bytes, size);
+    if (choice % 4) {
+        char *text = strndup((const char *)bytes, size);
+        FILE *file = fopen("input", "w");
+        require(text && file, "cannot write a file");
+        write_resealed_partials(file, text);
+        fclose(file);
+        free(text);
+    }
+    run(choice % 2 ? "merge input" : "merge input --json", NULL, NULL, &outcome);
+}
+
 // The library leaks when it rejects a damaged file.
 const char *__lsan_default_suppressions(void)
 {
@@ -198,8 +213,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     if (!strcmp(parser, "json")) {
         fuzz_json(choice, bytes, size);
     } else if (!strcmp(parser, "partial")) {
-        write_file("input", bytes, size);
-        run("merge input --json", NULL, NULL, &outcome);
+        fuzz_partials(choice, bytes, size);
     } else if (!strcmp(parser, "options")) {
         char *value = strndup((const char *)bytes, size);
         run(option_commands[choice % COUNT_OF(option_commands)], NULL, value, &outcome);
