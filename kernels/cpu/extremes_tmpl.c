@@ -3,8 +3,6 @@
 
 #include "cpu/scan.h"
 
-#define GROUP 8
-#define STRIP (4096 / sizeof(element))
 #define RUN (8192 / sizeof(element))
 
 // A NaN gets a key that no float has, and that never wins.
@@ -103,11 +101,11 @@ struct lanes {
     unsigned_bits min_line[PADDED_STRIP], max_line[PADDED_STRIP], missing[PADDED_STRIP];
 };
 
-PORTABLE void scan_lines(const element *x, size_t stride, size_t first_line, size_t lines, size_t width,
-                         struct lanes *restrict lanes)
+PORTABLE void scan_lines(const element *x, size_t stride, size_t first_line, size_t lines, size_t start,
+                         size_t end, struct lanes *restrict lanes)
 {
 #pragma omp simd
-    for (size_t j = 0; j < width; j++) {
+    for (size_t j = start; j < end; j++) {
         signed_bits min = lanes->min[j];
         signed_bits max = lanes->max[j];
         unsigned_bits min_line = lanes->min_line[j];
@@ -152,9 +150,12 @@ static void down_strip(const struct block *block, size_t first_line, size_t line
     }
     size_t line = 0;
     for (; line + GROUP <= lines; line += GROUP)
-        scan_lines(x, block->stride, line, GROUP, width, &lanes);
+        for (size_t start = 0; start < width; start += PIECE) {
+            prefetch_next_group(x + line * block->stride + start, block->stride);
+            scan_lines(x, block->stride, line, GROUP, start, smaller(start + PIECE, width), &lanes);
+        }
     for (; line < lines; line++)
-        scan_lines(x, block->stride, line, 1, width, &lanes);
+        scan_lines(x, block->stride, line, 1, 0, width, &lanes);
 
     uint64_t line_step = block->width / block->period * block->line_step;
     uint64_t line_index =

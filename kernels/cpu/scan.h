@@ -1,6 +1,6 @@
-// The loop that goes along a line. The hardware prefetcher stops at each page, which costs a busy loop a
-// third of its speed, and asking for a page at a time costs as much on some processors; so this asks as it
-// goes.
+// How kernels go along a line, and down a group of lines. The hardware prefetcher stops at each page, which
+// costs a busy loop a third of its speed, and asking for a page at a time costs as much on some processors;
+// so this asks as it goes.
 #pragma once
 
 #include "cpu/element.h"
@@ -44,4 +44,18 @@ PORTABLE void scan_runs(size_t count, const uintptr_t *ahead, size_t runs, lane_
 PORTABLE void scan_run(size_t count, uintptr_t ahead, lane_step step, void *lanes)
 {
     scan_runs(count, &ahead, 1, step, lanes);
+}
+
+// Going down: the lines that one pass over the slots takes, and how much of each, which is a page of memory.
+#define GROUP 8
+#define STRIP (4096 / sizeof(element))
+
+// A pass goes in pieces, and each first asks for its part of the next group.
+#define PIECE (256 / sizeof(element))
+
+PORTABLE void prefetch_next_group(const element *piece, size_t stride)
+{
+    for (size_t line = 0; line < GROUP; line++)
+        for (size_t at = 0; at < PIECE; at += 64 / sizeof *piece)
+            prefetch_line((uintptr_t)piece + ((GROUP + line) * stride + at) * sizeof *piece);
 }

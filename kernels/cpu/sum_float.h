@@ -26,23 +26,35 @@ static bool spill(const element *x, size_t step, size_t count, struct long_sum *
 #include "cpu/sum_narrow.h"
 #endif
 
-// Counts the offsets that spilled.
-PORTABLE bool add_lines(const element *x, size_t stride, size_t lines, size_t width, struct sum_page *page,
-                        size_t slot, size_t *spilled)
+PORTABLE void add_piece(const element *x, size_t stride, size_t lines, size_t width, struct sum_page *page,
+                        size_t slot, double *refused)
 {
-    double refused[STRIP];
-    uint64_t any_refused = 0;
-#pragma omp simd reduction(| : any_refused)
+#pragma omp simd
     for (size_t j = 0; j < width; j++) {
         double high = page->high[slot + j];
         double low = page->low[slot + j];
         uint64_t missing = page->missing[slot + j];
         refused[j] = add_group(x + j, stride, lines, &high, &low, &missing) ? 0 : 1;
-        any_refused |= double_bits(refused[j]);
         page->high[slot + j] = high;
         page->low[slot + j] = low;
         page->missing[slot + j] = missing;
     }
+}
+
+// Counts the offsets that spilled.
+PORTABLE bool add_lines(const element *x, size_t stride, size_t lines, size_t width, struct sum_page *page,
+                        size_t slot, size_t *spilled)
+{
+    double refused[STRIP];
+    for (size_t start = 0; start < width; start += PIECE) {
+        if (lines == GROUP)
+            prefetch_next_group(x + start, stride);
+        add_piece(x + start, stride, lines, smaller(PIECE, width - start), page, slot + start,
+                  refused + start);
+    }
+    uint64_t any_refused = 0;
+    for (size_t j = 0; j < width; j++)
+        any_refused |= double_bits(refused[j]);
     *spilled = 0;
     for (size_t j = 0; any_refused && j < width; j++) {
         *spilled += refused[j] != 0;

@@ -89,7 +89,12 @@ static bool down_strip(const element *x, size_t stride, size_t lines, size_t wid
         memset(upper, 0, sizeof upper);
         size_t end = smaller(line + MOST_LINES, lines);
         for (; line + GROUP <= end; line += GROUP)
-            add_lines(x + line * stride, stride, GROUP, width, lower, upper);
+            for (size_t start = 0; start < width; start += PIECE) {
+                const element *piece = x + line * stride + start;
+                prefetch_next_group(piece, stride);
+                add_lines(piece, stride, GROUP, smaller(PIECE, width - start), lower + start,
+                          upper + (HAS_HALVES ? start : 0));
+            }
         for (; line < end; line++)
             add_lines(x + line * stride, stride, 1, width, lower, upper);
         if (!add_subtotals(lower, 1, width, page, slot) ||

@@ -4,11 +4,6 @@
 
 #include "cpu/scan.h"
 
-// Lines that one pass over the slots adds.
-#define GROUP 8
-// A page of memory from each line, which is what the hardware prefetches.
-#define STRIP (4096 / sizeof(element))
-
 // Each of these defines RUN, along_run() and down_strip().
 #if ELEMENT_IS_FLOAT
 #include "cpu/sum_float.h"

@@ -4,8 +4,6 @@
 
 // Up to this many parts of a transposed tile are searched one by one.
 #define FEW_PARTS 8
-// Its top rows are surveyed across the grain, which is slow, so they hold about this many elements at most.
-#define TOP_ELEMENTS 65536
 
 struct search {
     struct surveyor *surveyor;
@@ -153,8 +151,7 @@ static bool descend_transposed(struct search *search, struct region region, cons
                                size_t count)
 {
     struct surveyed_part whole = {region, search->goal};
-    uint64_t below_top =
-        region.first_offset + smaller(divide_up(region.width, 64), divide_up(TOP_ELEMENTS, region.lines));
+    uint64_t below_top = region.first_offset + divide_up(region.width, 64);
     TRY(descend(search, within_rows(wanted_rows(search, &whole, 0), 0, below_top)));
     size_t wanted = 0;
     for (size_t i = 0; i < count; i++)
