@@ -12,8 +12,9 @@ struct region {
     size_t lines, width;
 };
 
-// A region's elements, native-endian and aligned to their type. A missing value is a NaN.
-// Tables, mixed types and --na widen to DTYPE_F64; the schema, not the tile, says which columns are integers.
+// A region's elements, native-endian and, unless a reducer waives it, aligned to their type. A missing value
+// is a NaN. Tables, mixed types and --na widen to DTYPE_F64; the schema, not the tile, says which columns are
+// integers.
 struct tile {
     struct region region;
     enum dtype dtype;

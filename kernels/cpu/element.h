@@ -33,13 +33,13 @@ typedef SIZED(uint, ELEMENT_BITS, _t) unsigned_bits;
 #define SIGNED_MAX SIZED(INT, ELEMENT_BITS, _MAX)
 #define SIGNED_MIN SIZED(INT, ELEMENT_BITS, _MIN)
 
-// Kernels hold elements as integers of the same width; a float is its bits.
+// Kernels hold elements as integers of the same width, at any address; a float is its bits.
 #if defined(TYPE_BOOL) || defined(TYPE_U8) || defined(TYPE_U16) || defined(TYPE_U32) || defined(TYPE_U64)
 #define ELEMENT_IS_SIGNED 0
-typedef unsigned_bits __attribute__((may_alias)) element;
+typedef unsigned_bits __attribute__((may_alias, aligned(1))) element;
 #else
 #define ELEMENT_IS_SIGNED 1
-typedef signed_bits __attribute__((may_alias)) element;
+typedef signed_bits __attribute__((may_alias, aligned(1))) element;
 #endif
 
 #ifdef INFINITY_BITS

@@ -25,6 +25,7 @@ struct tiling {
     unsigned threads;      // the most chunks that are framed and not yet decoded
     bool ignores_rows;     // first_line may be left wrong, so a text chunk need not wait for those before it
     bool wants_spellings;  // see struct tile; then text columns may be selected
+    bool takes_unaligned;  // a tile without residues may start at any byte
     bool wants_whole_rows; // a tile has every selected column
     bool wants_row_order; // unless the array is seekable, tiles follow in row-major order: rows, or pieces of
                           // one

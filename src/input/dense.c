@@ -107,7 +107,8 @@ static void plan_tiles(const struct array *array, struct dense *dense)
     bool takes_whole_lines = !array->transposed && (array->selection.positions || storage->layout.fields);
     size_t chunk_bytes = array->tiling.chunk_bytes;
     bool is_misaligned = (uintptr_t)dense->bytes % dtype_size(storage->layout.dtype);
-    bool is_copied = is_misaligned || storage->widens || storage->layout.big_endian || takes_whole_lines ||
+    bool is_copied = is_misaligned || storage->widens || storage->layout.big_endian ||
+                     (takes_whole_lines && !dense_selects_whole_rows(storage, &array->selection)) ||
                      storage->arrangement == ARRANGED_OTHERWISE;
     if (is_copied && !array->tiling.for_gpu)
         chunk_bytes = smaller(chunk_bytes, COPIED_CHUNK);

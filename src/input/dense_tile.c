@@ -123,6 +123,13 @@ static struct run find_run(const struct dense_storage *storage, const struct sel
     return run;
 }
 
+bool dense_selects_whole_rows(const struct dense_storage *storage, const struct selection *selection)
+{
+    TRY(selection->count);
+    struct run run = find_run(storage, selection, 0, selection->count);
+    return run.count == selection->count && run.count * run.step == storage->row_bytes && !run.big_endian;
+}
+
 // A run's elements within a region, and where they go in the tile.
 struct piece {
     const char *data;
@@ -284,12 +291,12 @@ static bool rearrange(const struct dense_storage *storage, const struct array *a
     return true;
 }
 
-static bool can_point_into(const struct dense_storage *storage, const struct run *run,
-                           const struct piece *piece)
+static bool can_point_into(const struct dense_storage *storage, const struct tiling *tiling,
+                           const struct run *run, const struct piece *piece)
 {
     size_t size = dtype_size(run->dtype);
     return !storage->widens && !run->big_endian && (piece->offset_step == size || piece->width == 1) &&
-           ((uintptr_t)piece->data | piece->line_step) % size == 0 &&
+           (tiling->takes_unaligned || (uintptr_t)piece->data % size == 0) && piece->line_step % size == 0 &&
            (piece->lines == 1 || piece->width >= NARROW || piece->line_step == piece->width * size);
 }
 
@@ -323,7 +330,7 @@ bool dense_make_tile(const struct dense_storage *storage, const struct array *ar
             run = find_run(storage, &array->selection, first_column + column, columns - column);
         run.offset += skipped; // modulo 2^64: the window may start inside the row
         struct piece piece = find_piece(&run, window.bytes, row_bytes, rows, column, &region);
-        if (run.count == columns && can_point_into(storage, &run, &piece)) {
+        if (run.count == columns && can_point_into(storage, &array->tiling, &run, &piece)) {
             tile->data = piece.data;
             tile->stride = piece.lines > 1 ? piece.line_step / size : piece.width;
             return true;

@@ -30,6 +30,9 @@ struct dense_window {
 // Fills in all but `layout`, once the array's shape and selection are fixed.
 bool dense_storage_prepare(struct dense_storage *storage, const struct array *array, struct error *error);
 
+// Whether the selection is every byte of a row, as it is stored.
+bool dense_selects_whole_rows(const struct dense_storage *storage, const struct selection *selection);
+
 // Points into the window if it can, and otherwise copies to the workspace.
 bool dense_make_tile(const struct dense_storage *storage, const struct array *array,
                      struct dense_window window, struct region region, struct workspace *workspace,

@@ -8,6 +8,8 @@
 #define SHORT_LINE_BYTES 256
 // With fewer lines, merging private slots would cost more than waiting for the shared ones.
 #define FEW_LINES 16
+// Long sums outgrow two doubles, and a fresh page puts them back on the quick path.
+#define MOST_TILES_A_PAGE 16
 #define VECTOR_ELEMENTS 64
 
 static bool has_short_lines(const struct block *block)
@@ -60,31 +62,52 @@ static bool go_down_in_place(struct slots *slots, const struct block *block, uin
     return done || fail_to_spill(error);
 }
 
-static bool reduce_all(struct slots *slots, void *page, const struct block *block, uint64_t slot,
+bool flush_worker(struct slots *slots, struct reduction_worker *worker, struct error *error)
+{
+    size_t count = worker->count;
+    worker->count = worker->tiles = 0;
+    return slots_absorb(slots, worker->slot, worker->page, count, error);
+}
+
+// Makes the worker's page stand for these slots.
+static bool claim_page(struct slots *slots, struct reduction_worker *worker, uint64_t slot, size_t count,
                        struct error *error)
 {
+    if (worker->slot != slot || worker->count != count || worker->tiles == MOST_TILES_A_PAGE)
+        TRY(flush_worker(slots, worker, error));
+    worker->slot = slot;
+    worker->count = count;
+    worker->tiles++;
+    return true;
+}
+
+static bool reduce_all(struct slots *slots, struct reduction_worker *worker, const struct block *block,
+                       uint64_t slot, struct error *error)
+{
     const struct statistic *statistic = slots->statistic;
+    void *page = worker->page;
+    TRY(claim_page(slots, worker, slot, 1, error));
     bool done = has_short_lines(block)
                     ? go_down(statistic, block, page) && fold(statistic, page, block->width, 1)
                     : statistic->along(block, page, 0, 0);
-    return (done || fail_to_spill(error)) && slots_absorb(slots, slot, page, 1, error);
+    return done || fail_to_spill(error);
 }
 
-static bool reduce_offsets(struct slots *slots, void *page, const struct block *block, uint64_t slot,
-                           struct error *error)
+static bool reduce_offsets(struct slots *slots, struct reduction_worker *worker, const struct block *block,
+                           uint64_t slot, struct error *error)
 {
     if (block->lines < FEW_LINES)
         return go_down_in_place(slots, block, slot, error);
-    return (go_down(slots->statistic, block, page) || fail_to_spill(error)) &&
-           slots_absorb(slots, slot, page, block->width, error);
+    return claim_page(slots, worker, slot, block->width, error) &&
+           (go_down(slots->statistic, block, worker->page) || fail_to_spill(error));
 }
 
 static bool reduce_lines(struct slots *slots, struct reduction_worker *worker, const struct block *block,
                          uint64_t slot, struct error *error)
 {
     if (!has_short_lines(block) || block->residues)
-        return (slots->statistic->along(block, worker->page, 0, 1) || fail_to_spill(error)) &&
-               slots_absorb(slots, slot, worker->page, block->lines, error);
+        return claim_page(slots, worker, slot, block->lines, error) &&
+               (slots->statistic->along(block, worker->page, 0, 1) || fail_to_spill(error));
 
     // Transposed, short lines become offsets. The padding keeps its lines out of each other's cache sets.
     size_t size = dtype_size(block->dtype);
@@ -103,14 +126,14 @@ bool reduce_on_cpu(struct slots *slots, struct reduction_worker *worker, const s
                    struct error *error)
 {
     if (assignment->kind == ALL_TO_ONE_SLOT)
-        return reduce_all(slots, worker->page, &assignment->block, assignment->slot, error);
+        return reduce_all(slots, worker, &assignment->block, assignment->slot, error);
     size_t count = assignment_slots(assignment);
     for (size_t done = 0, step; done < count; done += step) {
         uint64_t slot = assignment->slot + done;
         step = slots_in_page(slot, count - done);
         struct block part = assignment_part(assignment, done, step);
         TRY(assignment->kind == SLOT_PER_LINE ? reduce_lines(slots, worker, &part, slot, error)
-                                              : reduce_offsets(slots, worker->page, &part, slot, error));
+                                              : reduce_offsets(slots, worker, &part, slot, error));
     }
     return true;
 }
@@ -153,6 +176,7 @@ bool sum_points_on_cpu(struct reduction *reduction, struct reduction_worker *wor
 {
     size_t points = tiles->region.transposed ? tiles->region.width : tiles->region.lines;
     TRY(buffer_reserve(&worker->scratch, 2 * POINT_AXES * POINTS_PER_RUN, dtype_size(tiles->dtype), error));
+    TRY(claim_page(&reduction->slots, worker, 0, POINT_SLOTS, error));
     struct dropped_points dropped = {0, 0};
     bool done = true;
     for (size_t first = 0; done && first < points; first += POINTS_PER_RUN)
@@ -160,6 +184,5 @@ bool sum_points_on_cpu(struct reduction *reduction, struct reduction_worker *wor
             sum_point_run(reduction, tiles, first, smaller(POINTS_PER_RUN, points - first), worker, &dropped);
     done = done && sum_add(worker->page, SLOT_ZERO_POINTS, (double)dropped.zero) &&
            sum_add(worker->page, SLOT_MISSING_POINTS, (double)dropped.missing);
-    return (done || fail_to_spill(error)) &&
-           slots_absorb(&reduction->slots, 0, worker->page, POINT_SLOTS, error);
+    return done || fail_to_spill(error);
 }

@@ -7,3 +7,6 @@ bool reduce_on_cpu(struct slots *slots, struct reduction_worker *worker, const s
                    struct error *error);
 bool sum_points_on_cpu(struct reduction *reduction, struct reduction_worker *worker, const struct tile *tiles,
                        struct error *error);
+
+// Merges what the worker still holds.
+bool flush_worker(struct slots *slots, struct reduction_worker *worker, struct error *error);

@@ -43,7 +43,8 @@ struct reducer reduction_reducer(const struct reduction *reduction)
     return (struct reducer)
     {
         .ignores_rows = reduction->slots.statistic->kind == STATISTIC_SUM && reduction->scope != SCOPE_ROW,
-        .wants_whole_rows = reduction->point_sets > 0, .start = start, .consume = consume,
+        .wants_whole_rows = reduction->point_sets > 0, .takes_unaligned = true, .start = start,
+        .consume = consume,
 #if ARRSTAT_CUDA
         .start_on_gpu = card_window_open, .consume_on_gpu = card_window_consume,
         .finish_on_gpu = card_window_drain,
@@ -58,7 +59,10 @@ bool reduction_run(struct reduction *reduction, struct array *array, struct arra
     reduction->array = array;
     if (sparse_is_worthwhile(reduction, engine))
         return reduce_sparse(reduction, array, error);
-    return stream_reduce(array, pair, &reducer, reduction, engine, error);
+    TRY(stream_reduce(array, pair, &reducer, reduction, engine, error));
+    for (unsigned i = 0; i < reduction->worker_count; i++)
+        TRY(flush_worker(&reduction->slots, &reduction->workers[i], error));
+    return true;
 }
 
 void reduction_init(struct reduction *reduction, const struct statistic *statistic, enum scope scope)

@@ -6,7 +6,13 @@
 #include "reduce/slots.h"
 
 struct reduction_worker {
+    // Stands for `count` slots from `slot`, over several tiles: merging costs as much as 64 lines, under a
+    // lock.
     void *page;
+    uint64_t slot;
+    size_t count;
+    unsigned tiles;
+
     struct buffer scratch;
 };
 

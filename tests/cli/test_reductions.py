@@ -155,3 +155,13 @@ def test_no_gpu_is_an_error_only_when_asked_for(arrstat):
     hidden = {"CUDA_VISIBLE_DEVICES": ""}
     assert "no usable GPU" in arrstat.error("minmax", arrstat.write("a.npy", GRID), "--device", "gpu", env=hidden)
     assert arrstat.result("minmax", "a.npy", "--device", "auto", env=hidden)["max"] == 7
+
+
+def test_elements_may_start_at_any_byte(arrstat):
+    values = np.arange(1.0, 601).reshape(-1, 3)
+    arrstat.write("a.bin", b"#" + values.tobytes())
+    arrstat.write("b.npy", values.astype("int16"))
+    raw = "--dtype", "f64", "--offset", 1, "--shape", "-1,3", "--forbid-nan"
+    assert arrstat.result("mean3", "a.bin", "--pair", "b.npy", *raw)["mean"] == values.mean(0).tolist()
+    assert arrstat.result("minmax", "--stack", "a.bin", "b.npy", *raw)["argmax"] == [0, 199, 2]
+    assert arrstat.result("colsum", "--concat", "a.bin", "b.npy", "--by", "all", *raw)["sum"] == 2 * values.sum()

@@ -96,7 +96,7 @@ void sample_make(struct sample *sample, uint64_t *seed)
     for (size_t i = 0; i < sample->count; i++) {
         bits = draw(sample, i, bits, seed);
         sample->values[i] = decode(bits, sample->dtype);
-        char *stored = sample->bytes + stored_place(sample, i) * size;
+        char *stored = sample->bytes + sample->skew + stored_place(sample, i) * size;
         for (size_t byte = 0; byte < size; byte++)
             stored[sample->big_endian ? size - 1 - byte : byte] = (char)(bits >> 8 * byte);
     }
@@ -130,8 +130,8 @@ void sample_open(const struct sample *sample, struct array *array)
                                   .dtype = sample->dtype,
                                   .big_endian = sample->big_endian,
                                   .fortran_order = sample->fortran_order};
-    assert_ok(array->source =
-                  source_from_memory(sample->bytes, sample->count * dtype_size(sample->dtype), &error));
+    assert_ok(array->source = source_from_memory(sample->bytes + sample->skew,
+                                                 sample->count * dtype_size(sample->dtype), &error));
     if (sample->is_stream) {
         assert_ok(array->source = source_from_producer(&producer, array->source, UNKNOWN_SIZE, &error));
         if (sample->count % 2)
@@ -148,6 +148,7 @@ struct sample sample_at_random(enum dtype dtype, struct shape shape, uint64_t *s
     sample.fortran_order = !random_below(seed, 3);
     sample.big_endian = !random_below(seed, 6);
     sample.is_stream = !random_below(seed, 4);
+    sample.skew = !random_below(seed, 4);
     sample_make(&sample, seed);
     return sample;
 }

@@ -20,6 +20,7 @@ struct sample {
     struct shape shape;
     enum flavour flavour;
     bool fortran_order, big_endian, is_stream;
+    size_t skew; // bytes before the first element, which misalign it
     struct read_options options;
 
     size_t count;
