@@ -27,10 +27,6 @@ def write_files(bench, arrays, count):
     (bench.folder / "list").write_text("\n".join(names))
 
 
-def peak_mib(bench, command):
-    return int(bench.execute(["time", "-f", "%M", *command]).stderr.split()[-1]) // KIB
-
-
 def small_files(bench):
     count = max(int(10_000 * bench.scale), 1)
     write_files(bench, bench.rng.random((64, 16 * KIB), "float32"), count)
@@ -51,8 +47,8 @@ def mean_frame(bench):
     assert np.array_equal(np.load(bench.folder / "dark.npy"), np.load(bench.folder / "peer.npy"))
     bench.row(f"mean of {count} frames of 512x2048 uint16", seconds, peers, count * 2 * MIB)
     if bench.has_program("time"):
-        one = peak_mib(bench, bench.arrstat(*options, "0.npy"))
-        print(f"peak memory, mapped input included: {peak_mib(bench, command)} MiB; for one frame, {one} MiB")
+        one = bench.peak_mib(bench.arrstat(*options, "0.npy"))
+        print(f"peak memory, mapped input included: {bench.peak_mib(command)} MiB; for one frame, {one} MiB")
 
 
 def long_results(bench):

@@ -103,6 +103,11 @@ class Bench:
         notes = self.execute(self.arrstat(*arguments, "--verbose"), status, subprocess.DEVNULL).stderr
         return float(re.search(rb"reduced \d+ bytes in ([\d.]+) ms", notes)[1]) / 1000
 
+    def peak_mib(self, command, piped_file=None):
+        """Needs GNU time."""
+        line = ["time", "-f", "%M", *command]
+        return int(self.execute(self.piped(piped_file, line) if piped_file else line).stderr.split()[-1]) // KIB
+
     def write_npy(self, name, block, rows):
         """Repeats the rows of `block` until there are `rows`, which is quicker than drawing them all."""
         header = {"descr": block.dtype.str, "fortran_order": False, "shape": (rows, *block.shape[1:])}
