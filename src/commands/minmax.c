@@ -10,10 +10,7 @@ static void describe_end(const struct summary *summary, struct number number, ui
     uint64_t row = index / array->selection.count;
     uint64_t column = index % array->selection.count;
     uint64_t position = selection_position(&array->selection, column);
-    if (column_is_integer(array, column))
-        value->value = integer_value(number_to_integer(number));
-    else
-        value->value = float_value(number.value);
+    value->value = number_value(number, column_is_integer(array, column));
     if (summary->reduction->scope == SCOPE_ALL) {
         shape_index(&array->schema.shape, row, position, index_room);
         place->value = index_value(index_room, array->schema.shape.rank);

@@ -74,7 +74,7 @@ struct result {
 
 static inline struct value number_value(struct number number, bool is_integer)
 {
-    if (is_integer && isfinite(number.value))
+    if (is_integer && fabs(number.value) < 0x1p127)
         return integer_value(number_to_integer(number));
     return float_value(number.value);
 }
