@@ -74,6 +74,17 @@ def test_tiles_that_start_inside_chunks(arrstat, create, shape, chunks):
     arrstat.run("compare", "a.h5:a", arrstat.write("a.npy", array), "--threads", 3)
 
 
+@pytest.mark.parametrize("fill_time", [h5py.h5d.FILL_TIME_NEVER, h5py.h5d.FILL_TIME_IFSET])
+def test_what_was_never_written_or_filled_is_zero(arrstat, create, fill_time):
+    creation = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+    creation.set_chunk((2**18,))
+    creation.set_fill_time(fill_time)
+    with create() as file:
+        space = h5py.h5s.create_simple((2**22,))
+        h5py.Dataset(h5py.h5d.create(file.id, b"a", h5py.h5t.STD_I64LE, space, creation))[: 2**18] = 1
+    assert arrstat.result("colsum", "a.h5", "--by", "all")["sum"] == 2**18
+
+
 def test_filters_in_an_unusual_order(arrstat, create):
     creation = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
     creation.set_chunk((100,))

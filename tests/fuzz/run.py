@@ -59,7 +59,14 @@ def gather_corpus(parser, build_folder, corpus):
 def fuzz(parser, build_folder, seconds, keep_going):
     folder = build_folder / "fuzz" / parser
     corpus = gather_corpus(parser, build_folder, folder / "corpus")
-    limits = [f"-max_total_time={seconds}", "-max_len=8192", "-timeout=60", "-close_fd_mask=2", "-print_final_stats=1"]
+    limits = [
+        f"-max_total_time={seconds}",
+        "-max_len=8192",
+        "-timeout=60",
+        "-malloc_limit_mb=4096",
+        "-close_fd_mask=2",
+        "-print_final_stats=1",
+    ]
     if keep_going:
         limits += ["-fork=1", "-ignore_crashes=1"]
     began, before = time.monotonic(), resource.getrusage(resource.RUSAGE_CHILDREN)

@@ -30,6 +30,9 @@ struct element_type {
 };
 bool hdf5_describe_type(hid_t type, struct element_type *element, struct error *error);
 
+// False unless the type is a plain integer or an IEEE float.
+bool hdf5_describe_number(hid_t type, struct record_field *field);
+
 // Applies _FillValue, scale_factor and their kin.
 bool netcdf_apply_conventions(hid_t dataset, struct dense_layout *layout, struct error *error);
 bool netcdf_is_bare_dimension(hid_t dataset);

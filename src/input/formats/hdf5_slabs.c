@@ -27,7 +27,6 @@ struct slabs {
     struct dataset dataset;
     int rank;
     size_t item_bytes;
-    bool is_never_filled; // the library leaves alone what was not written
 
     // Zero unless chunks are unpacked here.
     size_t chunk_bytes;
@@ -72,6 +71,9 @@ static bool read_box(struct slabs *slabs, const struct box *box, struct error *e
     SCOPED hid_t in_slab = H5Screate_simple(slabs->rank, slabs->slab.size, NULL);
     if (slabs->rank && (H5Sselect_hyperslab(in_file, H5S_SELECT_SET, box->start, NULL, box->size, NULL) < 0 ||
                         H5Sselect_hyperslab(in_slab, H5S_SELECT_SET, within, NULL, box->size, NULL) < 0))
+        return hdf5_fail(error);
+    // Zeros first: under some settings the library leaves alone what was never written.
+    if (H5Dfill(NULL, dataset->type, slabs->bytes.data, dataset->type, in_slab) < 0)
         return hdf5_fail(error);
     return H5Dread(dataset->handle, dataset->type, in_slab, in_file, H5P_DEFAULT, slabs->bytes.data) >= 0 ||
            hdf5_fail(error);
@@ -208,8 +210,6 @@ static bool read_next_slab(struct slabs *slabs, struct error *error)
         size *= slab->size[axis];
     }
     TRY(buffer_reserve(&slabs->bytes, size, 1, error));
-    if (slabs->is_never_filled)
-        memset(slabs->bytes.data, 0, size);
     TRY(fill_slab(slabs, error));
     slabs->unread = (struct span){slabs->bytes.data, size};
 
@@ -268,13 +268,7 @@ struct slabs *slabs_new(const struct dataset *dataset, unsigned threads, struct 
     struct slabs *slabs = allocate(1, sizeof *slabs + threads * sizeof(struct scratch), error);
     if (!slabs)
         return NULL;
-    H5D_fill_time_t fill_time = H5D_FILL_TIME_NEVER;
-    H5D_fill_value_t fill = H5D_FILL_VALUE_UNDEFINED;
-    H5Pget_fill_time(dataset->creation, &fill_time);
-    H5Pfill_value_defined(dataset->creation, &fill);
-    *slabs = (struct slabs){*dataset, dataset->shape.rank, H5Tget_size(dataset->type), .threads = threads,
-                            .is_never_filled =
-                                fill_time == H5D_FILL_TIME_NEVER || fill == H5D_FILL_VALUE_UNDEFINED};
+    *slabs = (struct slabs){*dataset, dataset->shape.rank, H5Tget_size(dataset->type), .threads = threads};
     H5Iinc_ref(dataset->handle);
     H5Iinc_ref(dataset->type);
 

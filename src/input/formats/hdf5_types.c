@@ -27,7 +27,7 @@ static bool is_bool(hid_t type)
            H5Tenum_valueof(type, "TRUE", &yes) >= 0 && no == 0 && yes == 1;
 }
 
-static bool describe_number(hid_t type, struct record_field *field)
+bool hdf5_describe_number(hid_t type, struct record_field *field)
 {
     H5T_class_t class = H5Tget_class(type);
     H5T_order_t order = H5Tget_order(type);
@@ -99,7 +99,7 @@ static bool describe_part(hid_t type, int depth, struct record_type *record, str
     }
     struct record_field field = {.text_size = H5Tget_size(type)};
     field.is_text = class == H5T_OPAQUE || (class == H5T_STRING && !H5Tis_variable_str(type));
-    if (!field.is_text && !describe_number(type, &field))
+    if (!field.is_text && !hdf5_describe_number(type, &field))
         return fail_as_unread(error);
     return record_add(record, field, span_of(""), error);
 }

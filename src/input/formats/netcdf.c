@@ -53,11 +53,12 @@ static bool read_number(hid_t dataset, const char *name, struct number *number, 
         uint64_t natural;
         double real;
     } value;
-    if (H5Aread(attribute,
-                is_signed    ? H5T_NATIVE_INT64
-                : is_integer ? H5T_NATIVE_UINT64
-                             : H5T_NATIVE_DOUBLE,
-                &value) < 0)
+    // The library would convert a damaged type from bytes that lie outside the value.
+    if (!hdf5_describe_number(type, &(struct record_field){0}) || H5Aread(attribute,
+                                                                          is_signed    ? H5T_NATIVE_INT64
+                                                                          : is_integer ? H5T_NATIVE_UINT64
+                                                                                       : H5T_NATIVE_DOUBLE,
+                                                                          &value) < 0)
         return fail(error, "its %s is not one number; correct the attribute with ncatted", name);
     *number = is_signed    ? number_from_int64(value.whole)
               : is_integer ? number_from_uint64(value.natural)
