@@ -61,9 +61,9 @@ PORTABLE bool spells_missing(struct span content)
     size_t size = content.size;
     if (size <= 1)
         return !size || *text == '-' || *text == '.' || *text == '?';
-    return size <= 4 &&
-           (spells_word(text, size, "na") || spells_word(text, size, "n/a") || spells_word(text, size, "#n/a") ||
-            spells_word(text, size, "null") || spells_word(text, size, "none"));
+    return size <= 4 && (spells_word(text, size, "na") || spells_word(text, size, "n/a") ||
+                         spells_word(text, size, "#n/a") || spells_word(text, size, "null") ||
+                         spells_word(text, size, "none"));
 }
 
 PORTABLE enum cell_kind cell_kind_of(enum decimal_kind kind, struct number number)

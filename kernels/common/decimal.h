@@ -34,7 +34,7 @@ extern const struct power_of_ten powers_of_ten[POWER_COUNT];
 }
 #endif
 
-#define EXACT_DIGITS 19 // so many fit 64 bits
+#define EXACT_DIGITS 19    // so many fit 64 bits
 #define LOG2_OF_TEN 217706 // times 2^16
 
 // A number as it is spelled: its mantissa's digits, read as one integer, times 10^exponent.

@@ -4,12 +4,12 @@
 #include "base/portable.h"
 
 // X(suffix, …) for each type, in the order of enum dtype.
-#define FOR_EACH_DTYPE(X, ...)                                                                               \
-    X(BOOL, __VA_ARGS__)                                                                                     \
-    X(I8, __VA_ARGS__)                                                                                       \
-    X(U8, __VA_ARGS__)                                                                                       \
-    X(I16, __VA_ARGS__) X(U16, __VA_ARGS__) X(I32, __VA_ARGS__) X(U32, __VA_ARGS__) X(I64, __VA_ARGS__)      \
-        X(U64, __VA_ARGS__) X(F16, __VA_ARGS__) X(BF16, __VA_ARGS__) X(F32, __VA_ARGS__) X(F64, __VA_ARGS__)
+// clang-format off
+#define FOR_EACH_DTYPE(X, ...) \
+    X(BOOL, __VA_ARGS__) X(I8, __VA_ARGS__) X(U8, __VA_ARGS__) X(I16, __VA_ARGS__) X(U16, __VA_ARGS__) \
+    X(I32, __VA_ARGS__) X(U32, __VA_ARGS__) X(I64, __VA_ARGS__) X(U64, __VA_ARGS__) \
+    X(F16, __VA_ARGS__) X(BF16, __VA_ARGS__) X(F32, __VA_ARGS__) X(F64, __VA_ARGS__)
+// clang-format on
 
 enum dtype {
     DTYPE_BOOL, // a byte; any but 0 is 1

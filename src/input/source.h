@@ -34,7 +34,8 @@ const char *source_mapped(const struct source *source);
 // Asks the system to start reading a mapped file from its disk.
 void source_read_ahead(const struct source *source);
 
-// Stops the pages of a mapped file that have been read from counting as the process's memory. They stay valid.
+// Stops the pages of a mapped file that have been read from counting as the process's memory. They stay
+// valid.
 void source_shed_pages(const struct source *source);
 
 // Makes source_mapped() succeed, by way of a temporary file that has no name.
