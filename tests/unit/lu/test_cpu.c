@@ -21,8 +21,9 @@ static void assert_entries(const struct matrix *got, const double *want, const c
     size_t i = 0;
     while (i < count && double_bits(entries[i]) == double_bits(want[i] + 0.0))
         i++;
-    cr_assert(i == count, "%s of %zu by %zu on %s: entry %zu is %a, not %a", what, got->rows, got->columns,
-              isa_name(isa_current()), i, entries[i], want[i]);
+    if (i < count)
+        cr_assert_fail("%s of %zu by %zu on %s: entry %zu is %a, not %a", what, got->rows, got->columns,
+                       isa_name(isa_current()), i, entries[i], want[i]);
     free(entries);
 }
 
