@@ -12,8 +12,14 @@ if criterion.found() and mpfr.found()
   subdir('unit')
 endif
 if python.found()
+  cli_programs = [arrstat, module_targets]
+  if nvcc.found()
+    wrapped = ['cudaGetDeviceCount', 'cudaGetDeviceProperties', 'cudaGetDeviceProperties_v2', 'cudaSetDevice']
+    cli_programs += executable('arrstat-faulty-gpu', '../src/main.c', 'cli/faulty_gpu.c', dependencies: core_dependency,
+                               link_args: '-Wl,--wrap=' + ',--wrap='.join(wrapped))
+  endif
   test('cli', python, args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', meson.current_source_dir() / 'cli'],
-       env: {'ARRSTAT': arrstat.full_path()}, depends: [arrstat, module_targets], timeout: 1800)
+       env: {'ARRSTAT': arrstat.full_path()}, depends: cli_programs, timeout: 1800)
   subdir('fuzz')
 endif
 subdir('bench')

@@ -1,4 +1,4 @@
-"""Failed writes, signals and failed allocations: one line, status 2, no result, and no file left or changed."""
+"""Failed writes, reads, allocations and GPUs, and signals: one line, status 2, no result, and no file left or changed."""
 
 import gzip
 import json
@@ -258,3 +258,66 @@ def test_any_allocation_may_fail(arrstat, samples, failing_allocator, line):
         assert all(right[2].get(name) == content or name == "out.xml" for name, content in written.items()), doomed
         assert errors[0].startswith(b"arrstat: ")
     assert refusals
+
+
+@pytest.mark.parametrize("name", ["a.npy", "a.csv"])
+@pytest.mark.parametrize("is_cut", [True, False])
+def test_input_that_changes_while_mapped(arrstat, name, is_cut):
+    rows = 400_000
+    path = arrstat.folder / arrstat.write(name, np.ones((rows, 3)) if name == "a.npy" else "1,2,3\n" * rows)
+    os.utime(path, (1, 1))
+    # The pair's pipe holds the program back, once it has mapped the file.
+    line = [arrstat.binary, "mean3", name, "--pair", "-"]
+    streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(line, cwd=arrstat.folder, **streams) as running:
+        deadline = time.monotonic() + 60
+        while str(path) not in Path(f"/proc/{running.pid}/maps").read_text() and time.monotonic() < deadline:
+            time.sleep(0.01)
+        with open(path, "r+b") as file:
+            file.seek(2_000_000)
+            file.truncate() if is_cut else file.write(b"7")
+        printed, message = running.communicate(b"4,5,6\n" * rows)
+    assert (running.returncode, printed) == (2, b"")
+    assert message == f"arrstat: {name}: changed while being read; run again once nothing writes to it\n".encode()
+
+
+@pytest.mark.parametrize("command", ["colsum", "minmax", "lu"])
+@pytest.mark.parametrize("shape", [(2**40, 2**40), (2**20, 2**20), (2, 2**33)])
+def test_absurd_sizes_are_refused_under_a_memory_cap(arrstat, command, shape):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_DATA, (200 << 20, 200 << 20))
+
+    skip_under_sanitizer()
+    with open(arrstat.folder / "a.npy", "wb") as file:
+        np.lib.format.write_array_header_1_0(file, {"descr": "<f8", "fortran_order": False, "shape": shape})
+        file.write(bytes(64))
+    assert "a.npy" in arrstat.error(command, "a.npy", "--device", "cpu", preexec_fn=limit)
+    arrstat.error(command, "--device", "cpu", stdin=(arrstat.folder / "a.npy").read_bytes(), preexec_fn=limit)
+
+
+@pytest.mark.parametrize(("capability", "cause"), [("70", "older than Turing"), ("90", "the GPU failed")])
+@pytest.mark.parametrize("command", ["colsum", "lu"])
+def test_a_bad_gpu_means_the_cpu_or_an_error(arrstat, command, capability, cause):
+    faulty = Path(arrstat.binary).parent / "tests" / "arrstat-faulty-gpu"
+    if not faulty.exists():
+        pytest.skip("built without CUDA")
+    # Enough work for one slow thread that the GPU is chosen.
+    matrix = np.random.default_rng(1).random((1100, 1100))
+    name = arrstat.write("a.npy", matrix) if command == "lu" else arrstat.write("a.csv", "1234.5678,2\n" * 7_000_000)
+    right = arrstat.run(command, name, "--device", "cpu").stdout
+    arrstat.binary = faulty
+    env = {"FAULTY_GPU": capability, "CUDA_VISIBLE_DEVICES": "", "ARRSTAT_ISA": "baseline"}
+    done = arrstat.run(command, name, "--device", "auto", "--threads", 1, "--verbose", env=env)
+    assert done.stdout == right and cause.encode() in done.stderr
+    assert cause in arrstat.error(command, name, "--device", "gpu", env=env)
+
+
+def test_a_crash_in_libhdf5_is_reported(arrstat):
+    skip_under_sanitizer()
+    arrstat.write("a.h5", b"\x89HDF\r\n\x1a\n" + bytes(99))
+    if not (Path(arrstat.binary).parent / "arrstat-hdf5.so").exists():
+        pytest.skip("built without libhdf5")
+    source = b"long H5Fopen(void) { return *(volatile long *)0; }"
+    subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", arrstat.folder / "crash.so"], input=source, check=True)
+    line = arrstat.error("minmax", "a.h5", env={"LD_PRELOAD": str(arrstat.folder / "crash.so")})
+    assert line.startswith("arrstat: a.h5: libhdf5 crashed")

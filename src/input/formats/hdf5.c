@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/interrupt.h"
 #include "input/formats/hdf5_library.h"
 #include "input/formats/module.h"
 #include "input/formats/scan.h"
@@ -13,19 +14,23 @@ struct container {
     hid_t file;
     hid_t access; // follows no link into another file
     bool met_external_link;
+    const char *name;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-void hdf5_lock(void)
+void hdf5_lock(const char *file)
 {
     pthread_mutex_lock(&lock);
+    on_crash_blame(file,
+                   "libhdf5 crashed on it; if memory is not short, the file is damaged: write it again");
     H5dont_atexit();
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL); // a setting of each thread
 }
 
 void hdf5_unlock(void)
 {
+    on_crash_blame(NULL, NULL);
     pthread_mutex_unlock(&lock);
 }
 
@@ -94,8 +99,9 @@ static bool hdf5_list(struct input *input, struct error *error)
     struct container *container = input->state = allocate(1, sizeof *container, error);
     TRY(container);
     container->bytes = (struct span){source_mapped(input->source), source_remaining(input->source)};
+    container->name = input->file;
     struct listing listing = {input, error, false};
-    hdf5_lock();
+    hdf5_lock(input->file);
     bool listed = open_container(container, error) &&
                   (H5Lvisit(container->file, H5_INDEX_NAME, H5_ITER_NATIVE, list_link, &listing) >= 0 ||
                    hdf5_fail(error));
@@ -201,7 +207,7 @@ static bool find_storage(const struct input *input, const struct dataset *datase
 static bool describe_dataset(struct input *input, const char *name, struct element_type *element,
                              struct storage *storage, struct error *error)
 {
-    struct dataset dataset = {0};
+    struct dataset dataset = {.file = input->file};
     struct dense_layout *layout = &element->layout;
     bool described = open_dataset(input, name, &dataset, error);
     layout->shape = dataset.shape;
@@ -220,7 +226,7 @@ static bool hdf5_open(struct input *input, const struct member *member, struct a
 {
     struct element_type element = {0};
     struct storage storage = {0};
-    hdf5_lock();
+    hdf5_lock(input->file);
     bool opened = describe_dataset(input, member->name, &element, &storage, error);
     hdf5_unlock();
     if (opened) {
@@ -242,7 +248,7 @@ static bool hdf5_open(struct input *input, const struct member *member, struct a
 static void hdf5_close(void *state)
 {
     struct container *container = state;
-    hdf5_lock();
+    hdf5_lock(container->name);
     hdf5_release(&container->access);
     hdf5_release(&container->file);
     hdf5_unlock();

@@ -6,7 +6,7 @@
 #include "input/formats/record.h"
 
 // The library is often built without a lock of its own, so every call to it is made under this one.
-void hdf5_lock(void);
+void hdf5_lock(const char *file);
 void hdf5_unlock(void);
 
 void hdf5_describe_last_failure(struct error *error);
@@ -38,6 +38,7 @@ bool netcdf_apply_conventions(hid_t dataset, struct dense_layout *layout, struct
 bool netcdf_is_bare_dimension(hid_t dataset);
 
 struct dataset {
+    const char *file;
     hid_t handle, creation;
     hid_t type;        // in which to read it
     bool is_converted; // that is not the type in which it is stored

@@ -160,7 +160,7 @@ static bool unpack_chunk(void *context, uint64_t index, unsigned worker, struct 
     find_chunk(slabs, index, corner, &part);
     struct span bytes = {0};
     uint32_t skipped_filters = 0;
-    hdf5_lock();
+    hdf5_lock(slabs->dataset.file);
     // The library fills a chunk that was never written.
     bool was_read = hdf5_locate_chunk(slabs->dataset.handle, corner, &bytes, &skipped_filters) ||
                     read_box(slabs, &part, error);
@@ -193,7 +193,7 @@ static bool fill_slab(struct slabs *slabs, struct error *error)
         unsigned threads = (unsigned)smaller(slabs->threads, 1 + count * slabs->chunk_bytes / (256 * KIB));
         return parallel_for(threads, count, unpack_chunk, slabs, error);
     }
-    hdf5_lock();
+    hdf5_lock(slabs->dataset.file);
     bool was_read = read_box(slabs, &slabs->slab, error);
     hdf5_unlock();
     return was_read;
@@ -232,7 +232,7 @@ static bool read_some(void *state, void *into, size_t capacity, size_t *got, str
 static void close_slabs(void *state)
 {
     struct slabs *slabs = state;
-    hdf5_lock();
+    hdf5_lock(slabs->dataset.file);
     hdf5_release(&slabs->dataset.type);
     hdf5_release(&slabs->dataset.handle);
     hdf5_unlock();
