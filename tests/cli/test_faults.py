@@ -1,4 +1,4 @@
-"""Failed writes, reads, allocations and GPUs, and signals: one line, status 2, no result, and no file left or changed."""
+"""Failed writes, reads, allocations and GPUs, and signals: one line, status 2, no result, and no stray file."""
 
 import gzip
 import json
