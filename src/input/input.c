@@ -9,6 +9,7 @@
 #include "input/formats/format.h"
 #include "input/formats/module.h"
 #include "input/formats/scan.h"
+#include "input/read_ahead.h"
 
 static bool stat_file(const char *path, struct stat *status)
 {
@@ -60,7 +61,8 @@ static bool unpack(struct input *input, struct error *error)
 {
     struct span *name = &input->inner_name;
     input->packing = input->format;
-    input->source = input->packing->unpack(input->file_source, error);
+    input->source =
+        read_ahead_of(input->packing->unpack(input->file_source, error), input->options->threads, error);
     TRY(input->source);
     const struct format *named = format_of_name(*name);
     if (named && named->unpack)

@@ -198,3 +198,18 @@ def test_the_name_under_the_compression_counts(arrstat):
     arrstat.write("a.xyz.gz", gzip.compress(b"1 2 3 9\n3 4 5 9\n"))
     assert arrstat.result("mean3", "a.xyz.gz")["mean"] == [2, 3, 4]
     assert "banner" in arrstat.error("colsum", arrstat.write("a.mtx.zst", files.zstd_frame(b"1 1 1\n1 1 1\n")))
+
+
+@pytest.mark.parametrize("pack", [lambda data: gzip.compress(data, 0), files.zstd_frame], ids=["gzip", "zstd"])
+@pytest.mark.parametrize("threads", [1, 3])
+def test_data_long_enough_for_a_thread_to_unpack(arrstat, pack, threads):
+    array = random_array("int64", (6 << 17,)) >> 30
+    line = "colsum", "--dtype", "i64", "-p", "sum", "--threads", threads
+    for count in (len(array), len(array) - 1):
+        packed = pack(array[:count].tobytes())
+        assert int(arrstat.text(*line, arrstat.write("a", packed))) == array[:count].sum()
+        assert int(arrstat.text(*line, stdin=packed)) == array[:count].sum()
+    assert "truncated" in arrstat.error(*line, arrstat.write("a", packed[:-500_000]))
+    text = b"1.5,2\n" * 500_000
+    bad_cell_then_cut = arrstat.write("b", pack(text + b"1,x\n" + text)[:-99])
+    assert "b:500001: 'x'" in arrstat.error("colsum", bad_cell_then_cut, "--threads", threads)

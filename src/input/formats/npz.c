@@ -7,6 +7,7 @@
 #include "input/formats/npz_checksum.h"
 #include "input/formats/readers.h"
 #include "input/formats/scan.h"
+#include "input/read_ahead.h"
 
 #define MAX_DEFLATE_RATIO 1032
 
@@ -118,7 +119,8 @@ static bool npz_open(struct input *input, const struct member *member, struct ar
     struct span bytes;
     TRY(locate(archive, entry, &bytes, error));
     array->source = is_stored ? source_from_memory(bytes.data, bytes.size, error)
-                              : deflate_unpack(bytes, entry->size, entry->crc, error);
+                              : read_ahead_of(deflate_unpack(bytes, entry->size, entry->crc, error),
+                                              input->options->threads, error);
     TRY(array->source && npy_open(input, member, array, error));
     free(archive->checksum);
     archive->checksum = is_stored ? checksum_attach(array, bytes, entry->crc, error) : NULL;
