@@ -35,7 +35,8 @@ arrstat = executable('arrstat', 'src/main.c', dependencies: core_dependency,
 module_targets = []
 foreach name, parts : modules
   module_targets += shared_module('arrstat-' + name, parts[0], dependencies: parts[1], name_prefix: '',
-                                  include_directories: includes, install: true, install_dir: module_dir)
+                                  include_directories: includes, link_args: '-Wl,-z,now', install: true,
+                                  install_dir: module_dir)
 endforeach
 
 alias_target('program', arrstat, module_targets)

@@ -11,6 +11,12 @@ import numpy as np
 import pytest
 
 
+def skip_under_sanitizer():
+    program = Path(os.environ["ARRSTAT"]).read_bytes()
+    if b"__asan_init" in program or b"__tsan_init" in program:
+        pytest.skip("a sanitizer has its own allocator and signal handlers")
+
+
 class Arrstat:
     """The program, in a folder of the test's own."""
 

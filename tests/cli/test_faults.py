@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import skip_under_sanitizer
 
 HERE = Path(__file__).parent
 # Each writes over 200 bytes to the name that follows it.
@@ -154,12 +155,6 @@ def test_signal_leaves_no_temporary_file(arrstat, number):
         os.kill(process.pid, signal.SIGCONT)
         assert process.wait() == -number
     assert os.listdir(arrstat.folder) == ["a.npy"]
-
-
-def skip_under_sanitizer():
-    program = Path(os.environ["ARRSTAT"]).read_bytes()
-    if b"__asan_init" in program or b"__tsan_init" in program:
-        pytest.skip("a sanitizer has its own allocator")
 
 
 def test_threads_fit_under_a_limit_on_addresses(arrstat):
@@ -310,14 +305,3 @@ def test_a_bad_gpu_means_the_cpu_or_an_error(arrstat, command, capability, cause
     done = arrstat.run(command, name, "--device", "auto", "--threads", 1, "--verbose", env=env)
     assert done.stdout == right and cause.encode() in done.stderr
     assert cause in arrstat.error(command, name, "--device", "gpu", env=env)
-
-
-def test_a_crash_in_libhdf5_is_reported(arrstat):
-    skip_under_sanitizer()
-    arrstat.write("a.h5", b"\x89HDF\r\n\x1a\n" + bytes(99))
-    if not (Path(arrstat.binary).parent / "arrstat-hdf5.so").exists():
-        pytest.skip("built without libhdf5")
-    source = b"long H5Fopen(void) { return *(volatile long *)0; }"
-    subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", arrstat.folder / "crash.so"], input=source, check=True)
-    line = arrstat.error("minmax", "a.h5", env={"LD_PRELOAD": str(arrstat.folder / "crash.so")})
-    assert line.startswith("arrstat: a.h5: libhdf5 crashed")

@@ -1,9 +1,11 @@
 """HDF5 and NetCDF-4."""
 
 import shutil
+import subprocess
 
 import numpy as np
 import pytest
+from conftest import skip_under_sanitizer
 from format_checks import assert_cuts_are_refused, assert_reads_as, column_names, random_array, random_records
 
 h5py = pytest.importorskip("h5py")
@@ -184,3 +186,41 @@ def test_other_formats_need_no_module(arrstat, create):
     arrstat.binary = shutil.copy(arrstat.binary, arrstat.folder)
     assert arrstat.result("minmax", arrstat.write("a.npy", np.arange(3)))["max"] == 2
     assert "hdf5 module" in arrstat.error("minmax", "a.h5")
+
+
+# Filter 40000 inverts every byte, or crashes.
+PLUGIN = """
+#include <stdlib.h>
+static size_t undo(unsigned flags, size_t count, const unsigned *values, size_t size, size_t *room, char **bytes)
+{
+    for (size_t i = 0; i < size; i++)
+        (*bytes)[i] ^= getenv("CRASH") ? *(volatile char *)0 : -1;
+    return size;
+}
+static struct { int version, id, encodes, decodes; void *name, *can_apply, *set_local, *filter; } class = {
+    1, 40000, 1, 1, "invert", 0, 0, undo};
+int H5PLget_plugin_type(void) { return 0; }
+void *H5PLget_plugin_info(void) { return &class; }
+"""
+
+
+@pytest.fixture
+def plugin_path(arrstat, create):
+    """Also writes a.h5, which needs the plugin and sums to 6."""
+    with create() as file:
+        dataset = file.create_dataset("a", (3,), "u1", chunks=(3,), compression=40000, allow_unknown_filter=True)
+        dataset.id.write_direct_chunk((0,), bytes([254, 253, 252]))
+    library = arrstat.folder / "libinvert.so"
+    subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", library], input=PLUGIN.encode(), check=True)
+    return {"HDF5_PLUGIN_PATH": str(arrstat.folder)}
+
+
+def test_filter_from_a_plugin(arrstat, plugin_path):
+    assert "needs HDF5 filter 40000" in arrstat.error("colsum", "a.h5")
+    assert arrstat.text("colsum", "a.h5", "-p", "sum", env=plugin_path) == "6\n"
+
+
+def test_a_crash_in_the_library_is_reported(arrstat, plugin_path):
+    skip_under_sanitizer()
+    line = arrstat.error("colsum", "a.h5", env=plugin_path | {"CRASH": "1"})
+    assert line.startswith("arrstat: a.h5: libhdf5 crashed")

@@ -9,8 +9,23 @@ sources += files('csv.c', 'format.c', 'gzip.c', 'header.c', 'module.c', 'mtx.c',
 modules = {'npz': [files('npz.c', 'npz_checksum.c'), [dependency('libzip'), dependency('zlib'), isal]]}
 if hdf5.found()
   hdf5_sources = files('hdf5.c', 'hdf5_driver.c', 'hdf5_mosaic.c', 'hdf5_slabs.c', 'hdf5_types.c', 'netcdf.c')
+
+  # Debian's shared libhdf5 brings libcurl and 30 more libraries, which take as long to load as 500 MB do to reduce.
+  if get_option('static_hdf5')
+    hdf5_archive = declare_dependency(
+      dependencies: [dependency('hdf5', language: 'c', static: true, required: false), dependency('zlib'),
+                     cc.find_library('sz', required: false), cc.find_library('m')],
+      link_args: '-Wl,--exclude-libs,ALL,--wrap=stdout,--wrap=stderr')
+    probe = '#include <hdf5.h>\n' + import('fs').read('hdf5_streams.c') + 'int start(void) { return H5open(); }'
+    if cc.links(probe, name: 'static libhdf5', dependencies: hdf5_archive,
+                args: ['-shared', '-fPIC', '-Wl,--no-undefined'])
+      hdf5 = hdf5_archive
+      hdf5_sources += files('hdf5_streams.c')
+    endif
+  endif
   modules += {'hdf5': [hdf5_sources, [hdf5, isal, lzf, declare_dependency(compile_args: '-DH5_USE_110_API')]]}
 endif
+
 module_dir = get_option('libdir') / 'arrstat'
 
 # A relative path, so that an installed tree can be moved.

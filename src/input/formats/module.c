@@ -22,8 +22,9 @@ bool module_load(const char *name, const struct reader **reader, struct error *e
     snprintf(path, sizeof path, "%s/arrstat-%s.so", folder, name);
     if (access(path, F_OK))
         snprintf(path, sizeof path, "%s/%s/arrstat-%s.so", folder, MODULES_FROM_BINDIR, name);
+    // The module is linked to bind at once, so only its libraries are lazy.
     // NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): the kernel gives the path, not a user
-    void *module = dlopen(path, RTLD_NOW);
+    void *module = dlopen(path, RTLD_LAZY);
     *reader = module ? dlsym(module, "module_reader") : NULL;
     return *reader || fail(error, "cannot load the %s module: %s; install arrstat again", name, dlerror());
 }
