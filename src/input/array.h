@@ -17,6 +17,7 @@ struct chunk {
 // One worker's memory: a chunk and its tile live here until the worker frames another.
 struct workspace {
     struct buffer bytes, values, residues, spellings, scratch;
+    struct region last_region; // for a decoder that returns to those bytes while they are in the cache
 };
 
 // How the reader of an array wants it cut.
@@ -30,6 +31,7 @@ struct tiling {
     bool wants_row_order; // unless the array is seekable, tiles follow in row-major order: rows, or pieces of
                           // one
     bool wants_seeking;   // if the decoder can fetch, it spools a stream in order to
+    bool is_gathered;     // tiles are small and will be copied, so mapping their pages would not pay
     bool for_gpu;         // large tiles, and one stretch of columns after another, suit the card
 };
 

@@ -80,6 +80,19 @@ def test_npz_checksums(arrstat, method, shape):
     assert "checksum" in arrstat.error("compare", "a.npz:a", "b.npz:a")
 
 
+@pytest.mark.parametrize("chunk_bytes", ["50000", "400000"])
+@pytest.mark.parametrize("order", "CF")
+def test_npz_checksum_covers_every_block(arrstat, order, chunk_bytes):
+    array = np.array(random_array("int16", (700, 1500)), order=order)
+    content = files.npz({"a.npy": files.npy(array)}, zipfile.ZIP_STORED)
+    line = "colsum", "--by", "all", "--threads", 3
+    env = {"ARRSTAT_CHUNK_BYTES": chunk_bytes}
+    assert arrstat.result(*line, arrstat.write("a.npz", content), env=env)["sum"] == array.sum()
+    for at in range(300, array.nbytes, 130_000):
+        flipped = content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :]
+        assert "checksum" in arrstat.error(*line, arrstat.write("b.npz", flipped), env=env)
+
+
 def test_npz_with_a_zip64_directory(arrstat, monkeypatch):
     monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 10)
     content = files.npz(MEMBERS)

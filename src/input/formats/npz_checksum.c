@@ -2,40 +2,38 @@
 
 #include <isa-l/crc.h>
 #include <stdatomic.h>
+
 #include <zlib.h>
 
 #include "base/parallel.h"
 
 #define BLOCK_BYTES (128 * KIB)
 
-struct block {
-    atomic_bool is_claimed;
-    uint32_t crc;
-};
-
 struct checksum {
     struct decoder decoder; // first, so that an array's decoder leads here
     const struct decoder *inner;
     struct span bytes;
     uint32_t expected;
+    _Atomic uint32_t crc; // of the claimed blocks, with zeros for the rest
     uint64_t block_count;
-    struct block blocks[];
+    atomic_bool is_claimed[];
 };
 
-static size_t block_size(const struct checksum *checksum, uint64_t index)
+// A CRC is linear, so each run of blocks adds its share, in any order.
+static void sum_blocks(struct checksum *checksum, uint64_t first, uint64_t end)
 {
-    return smaller(BLOCK_BYTES, checksum->bytes.size - index * BLOCK_BYTES);
-}
-
-static bool sum_block(void *context, uint64_t index, unsigned worker, struct error *error)
-{
-    (void)worker, (void)error;
-    struct checksum *checksum = context;
-    struct block *block = &checksum->blocks[index];
-    if (!atomic_exchange(&block->is_claimed, true))
-        block->crc = crc32_gzip_refl(0, (const unsigned char *)checksum->bytes.data + index * BLOCK_BYTES,
-                                     block_size(checksum, index));
-    return true;
+    const unsigned char *bytes = (const unsigned char *)checksum->bytes.data;
+    for (uint64_t next; first < smaller(end, checksum->block_count); first = next + 1) {
+        next = first;
+        while (next < smaller(end, checksum->block_count) &&
+               !atomic_exchange(&checksum->is_claimed[next], true))
+            next++;
+        if (next == first)
+            continue;
+        uint64_t start = first * BLOCK_BYTES, stop = smaller(next * BLOCK_BYTES, checksum->bytes.size);
+        uint32_t crc = crc32_gzip_refl(0, bytes + start, stop - start);
+        checksum->crc ^= (uint32_t)crc32_combine(crc, 0, (z_off_t)(checksum->bytes.size - stop));
+    }
 }
 
 // Sums the blocks that start about where the region is stored. A poor guess only costs time.
@@ -54,10 +52,16 @@ static void sum_region(const struct array *array, const struct region *region)
     for (size_t line = 0; line < (is_whole ? 1 : region->lines); line++) {
         uint64_t start =
             header + (region->first_line + line) * line_bytes + region->first_offset * (line_bytes / width);
-        uint64_t end = smaller(divide_up(start + size, BLOCK_BYTES), checksum->block_count);
-        for (uint64_t index = divide_up(start, BLOCK_BYTES); index < end; index++)
-            sum_block(checksum, index, 0, NULL);
+        sum_blocks(checksum, divide_up(start, BLOCK_BYTES), divide_up(start + size, BLOCK_BYTES));
     }
+}
+
+// A tile is summed after it has been reduced: those kernels hide the wait for memory, and leave it in the
+// cache.
+static void move_on(const struct array *array, struct workspace *workspace, struct region next)
+{
+    sum_region(array, &workspace->last_region);
+    workspace->last_region = next;
 }
 
 static const struct decoder *inner_decoder(const struct array *array)
@@ -68,15 +72,24 @@ static const struct decoder *inner_decoder(const struct array *array)
 static bool checked_decode(struct array *array, struct workspace *workspace, const struct chunk *chunk,
                            struct tile *tile, struct error *error)
 {
-    sum_region(array, &chunk->region);
+    move_on(array, workspace, chunk->region);
+    if (chunk->index + array->tiling.threads >= array->chunk_count) // no later chunk may come this way
+        move_on(array, workspace, (struct region){0});
     return inner_decoder(array)->decode(array, workspace, chunk, tile, error);
 }
 
 static bool checked_fetch(struct array *array, struct workspace *workspace, struct region region,
                           struct tile *tile, struct error *error)
 {
-    sum_region(array, &region);
+    move_on(array, workspace, region);
     return inner_decoder(array)->fetch(array, workspace, region, tile, error);
+}
+
+static bool sum_left_block(void *checksum, uint64_t index, unsigned worker, struct error *error)
+{
+    (void)worker, (void)error;
+    sum_blocks(checksum, index, index + 1);
+    return true;
 }
 
 static bool checked_finish(struct array *array, struct error *error)
@@ -84,13 +97,10 @@ static bool checked_finish(struct array *array, struct error *error)
     struct checksum *checksum = (struct checksum *)array->decoder;
     uint64_t unclaimed = 0;
     for (uint64_t i = 0; i < checksum->block_count; i++)
-        unclaimed += !checksum->blocks[i].is_claimed;
+        unclaimed += !checksum->is_claimed[i];
     unsigned threads = (unsigned)smaller(array->options->threads, 1 + unclaimed * BLOCK_BYTES / (4 * MIB));
-    TRY(parallel_for(threads, checksum->block_count, sum_block, checksum, error));
-    uLong crc = 0;
-    for (uint64_t i = 0; i < checksum->block_count; i++)
-        crc = crc32_combine(crc, checksum->blocks[i].crc, (z_off_t)block_size(checksum, i));
-    if (crc != checksum->expected)
+    TRY(parallel_for(threads, checksum->block_count, sum_left_block, checksum, error));
+    if (checksum->crc != checksum->expected)
         return fail(error, "array '%s' fails its checksum; copy or write the file again", array->name);
     return checksum->inner->finish(array, error);
 }
@@ -99,9 +109,9 @@ struct checksum *checksum_attach(struct array *array, struct span bytes, uint32_
                                  struct error *error)
 {
     uint64_t count = divide_up(bytes.size, BLOCK_BYTES);
-    struct checksum *checksum = allocate(1, sizeof *checksum + count * sizeof(struct block), error);
+    struct checksum *checksum = allocate(1, sizeof *checksum + count * sizeof(atomic_bool), error);
     if (checksum) {
-        *checksum = (struct checksum){*array->decoder, array->decoder, bytes, expected, count};
+        *checksum = (struct checksum){*array->decoder, array->decoder, bytes, expected, 0, count};
         checksum->decoder.decode = checked_decode;
         checksum->decoder.fetch = checked_fetch;
         checksum->decoder.finish = checked_finish;
