@@ -235,7 +235,17 @@ static bool dense_fetch(struct array *array, struct workspace *workspace, struct
                         struct tile *tile, struct error *error)
 {
     const struct dense *dense = array->state;
-    return make_tile(array, (struct dense_window){dense->bytes, 0}, region, workspace, tile, error);
+    struct dense_window window = {dense->bytes, 0};
+    bool is_one_stretch = dense->storage.arrangement == ARRANGED_BY_ROWS && !region.transposed &&
+                          !array->selection.positions && !dense->fields &&
+                          (region.lines == 1 || region.width == dense->width);
+    if (array->tiling.is_gathered && is_one_stretch) {
+        window.origin = stored_offset(dense, region.first_line, region.first_offset);
+        struct span bytes = {dense->bytes + window.origin, stored_size(dense, &region)};
+        TRY(source_copy_out(array->source, &bytes, &workspace->bytes, error));
+        window.bytes = bytes.data;
+    }
+    return make_tile(array, window, region, workspace, tile, error);
 }
 
 static bool dense_decode(struct array *array, struct workspace *workspace, const struct chunk *chunk,

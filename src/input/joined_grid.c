@@ -24,6 +24,7 @@ static void plan_tiles(const struct array *array, struct joined *joined)
     joined->tile_width =
         across > 1 ? larger(smaller(round_up(divide_up(width, across), 64), width), 1) : width;
     joined->tile_lines = across > 1 ? least_lines : larger(elements / width, 1);
+    joined->gathers_tiles = rows / joined->files.count < joined->tile_lines;
     // A band of whole rows keeps open the parts at its edges and one between; any other, all of them.
     joined->open_bands = across > 1 ? 2 : larger(joined->files.most_open / 3, 1);
     if (across > 1 && across < tiling->threads)

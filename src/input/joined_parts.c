@@ -158,6 +158,7 @@ static bool prepare(const struct array *array, struct array *part, struct error 
     }
     struct tiling tiling = array->tiling;
     tiling.wants_seeking = joined->is_grid;
+    tiling.is_gathered = joined->gathers_tiles;
     if (joined->stacked_columns) {
         tiling.wants_whole_rows = tiling.wants_row_order = true;
         tiling.ignores_rows = false;

@@ -57,6 +57,7 @@ struct joined {
     struct hand *hands;
 
     size_t tile_lines, tile_width, open_bands; // joined_grid.c
+    bool gathers_tiles;                        // each from many parts
     size_t current;                            // joined_stream.c
     _Atomic size_t next_to_start;
     uint64_t next_chunk;

@@ -38,6 +38,7 @@ struct source {
     uint32_t checksum;
     struct span whole_file; // mapped or copied
     void *mapping;          // NULL if it is copied
+    bool maps_descriptor;   // and not a temporary copy
 };
 
 static void hold_file(struct source *source, const char *bytes, size_t start, size_t end)
@@ -97,9 +98,11 @@ static bool open_file(struct source *source, const char *path, struct error *err
 
     off_t start = lseek(source->descriptor, 0, SEEK_CUR);
     off_t end = source->opened_as.st_size;
-    if (S_ISREG(source->opened_as.st_mode) && start >= 0 && start < end &&
-        (copy_file(source, (size_t)start, (size_t)end) ||
-         map_file(source, source->descriptor, (size_t)start, (size_t)end)))
+    bool has_size = S_ISREG(source->opened_as.st_mode) && start >= 0 && start < end;
+    if (has_size && copy_file(source, (size_t)start, (size_t)end))
+        return true;
+    source->maps_descriptor = has_size && map_file(source, source->descriptor, (size_t)start, (size_t)end);
+    if (source->maps_descriptor)
         return true;
     // A larger pipe lets the writer run ahead; anything else refuses, harmlessly.
     fcntl(source->descriptor, F_SETPIPE_SZ, (int)MIB);
@@ -185,6 +188,19 @@ uint64_t source_remaining(const struct source *source)
 const char *source_mapped(const struct source *source)
 {
     return source->producer ? NULL : source->ahead;
+}
+
+bool source_copy_out(const struct source *source, struct span *bytes, struct buffer *buffer,
+                     struct error *error)
+{
+    if (!source->maps_descriptor)
+        return true;
+    TRY(buffer_reserve(buffer, bytes->size, 1, error));
+    off_t offset = bytes->data - source->whole_file.data;
+    // After a failure the mapping serves, and source_check_unchanged() says what is wrong.
+    if (pread(source->descriptor, buffer->data, bytes->size, offset) == (ssize_t)bytes->size)
+        bytes->data = buffer->data;
+    return true;
 }
 
 void source_shed_pages(const struct source *source)

@@ -31,6 +31,9 @@ uint64_t source_remaining(const struct source *source); // or UNKNOWN_SIZE
 // All the remaining bytes if they are in memory or mapped, else NULL. Nothing past them may be read.
 const char *source_mapped(const struct source *source);
 
+// Points `*bytes`, which lie in source_mapped(), at a copy in `buffer` if that spares mapping a file's pages.
+bool source_copy_out(const struct source *source, struct span *bytes, struct buffer *buffer,
+                     struct error *error);
 // Asks the system to start reading a mapped file from its disk.
 void source_read_ahead(const struct source *source);
 

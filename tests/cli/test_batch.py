@@ -127,6 +127,16 @@ def test_stack(arrstat, shape):
     assert np.array_equal(arrstat.load("dark.npy"), (frames.sum(0) / 70).reshape(shape or 1))
 
 
+@pytest.mark.parametrize("joining", ["--concat", "--stack"])
+def test_frames_large_enough_to_be_mapped(arrstat, joining):
+    frames = rng.integers(0, 4096, (5, 130, 1100), "uint16")
+    stored = [frames[0], frames[1].astype(">u2"), np.asfortranarray(frames[2]), frames[3], frames[4]]
+    names = write_all(arrstat, stored)
+    whole = arrstat.write("whole.npy", frames if joining == "--stack" else np.concatenate(frames))
+    for options in [("--by", "all"), ("--by", "row"), ("-c", "1099,3")]:
+        assert_like_one_file(arrstat, joining, names, whole, *options, lines=[("minmax",), ("colsum",)])
+
+
 def test_stack_of_raw_frames_with_chosen_pixels(arrstat):
     frames = rng.integers(0, 99, (5, 4, 6), "int32")
     names = write_all(arrstat, frames, ".raw")
