@@ -1,5 +1,5 @@
 project('arrstat', 'c', 'cpp',
-  version: '0.1.0',
+  version: '0.2.0',
   meson_version: '>=1.0.0',
   default_options: ['c_std=gnu17', 'cpp_std=c++17', 'buildtype=release', 'warning_level=2'])
 

@@ -33,6 +33,12 @@ PORTABLE bool dtype_is_float(enum dtype dtype)
     return dtype >= DTYPE_F16;
 }
 
+PORTABLE bool dtype_is_unsigned(enum dtype dtype)
+{
+    return dtype == DTYPE_BOOL || dtype == DTYPE_U8 || dtype == DTYPE_U16 || dtype == DTYPE_U32 ||
+           dtype == DTYPE_U64;
+}
+
 PORTABLE size_t dtype_size(enum dtype dtype)
 {
     switch (dtype) {

@@ -9,7 +9,8 @@
 #include "base/span.h"
 #include "commands/batch_order.h"
 #include "input/formats/format.h"
-#include "input/joined.h"
+#include "input/joined/joined.h"
+#include "shard/share.h"
 
 // A file with more than this for each thread keeps them all busy by itself.
 #define BYTES_PER_THREAD MIB
@@ -195,10 +196,19 @@ static size_t files_that_can_be_open(void)
 static void run_on_joined_files(struct file_run *run)
 {
     const struct options *options = run->job.options;
-    struct joined_files files = {options->files, options->file_count, options->joining == JOIN_STACK,
-                                 &run->read,
-                                 // Shards must cut the array alike, whatever their limits.
-                                 options->engine.shard.count ? SIZE_MAX : files_that_can_be_open()};
+    struct share share = {0, options->file_count};
+    run->job.has_own_files = share_files(options, &share);
+    if (run->job.has_own_files)
+        run->job.engine.shard = (struct shard){0, 0};
+    struct joined_files files = {
+        .names = options->files + share.first,
+        .count = share.count,
+        .stacks = options->joining == JOIN_STACK,
+        .options = &run->read,
+        // Shards must cut one array alike, whatever their limits.
+        .most_open = run->job.engine.shard.count ? SIZE_MAX : files_that_can_be_open(),
+        .model = share.first ? options->files[0] : NULL,
+    };
     for (bool is_done = false; !is_done;) {
         struct error error;
         struct array array;
@@ -226,7 +236,7 @@ static void take_files(void *context, unsigned worker)
         struct file_run run = {batch, turn, options->files[turn->index], .read = options->read,
                                .printer = *batch->printer};
         run.bytes = input_file_size(run.file);
-        run.job = (struct job){options, options->engine, &run.printer};
+        run.job = (struct job){options, options->engine, &run.printer, false};
         run.job.engine.is_beside_others = true;
         run.printer.divert = turn_write;
         run.printer.divert_context = turn;

@@ -8,6 +8,7 @@ struct job {
     const struct options *options;
     struct engine engine; // this array's share of options->engine
     struct printer *printer;
+    bool has_own_files; // the array is all of a shard's share, so `engine` has no shard
 };
 
 // Gets an open array that has not been started. Sets `*status` only to STATUS_NO; false means trouble.

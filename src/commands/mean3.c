@@ -59,6 +59,8 @@ static bool emit(const struct reduction *reduction, const struct array *pair, st
 static bool average(const struct job *job, struct array *array, struct array *pair, struct error *error)
 {
     struct shape shapes[2];
+    if (job->has_own_files && array->schema.shape.rank < 2)
+        return fail(error, "points need an axis of 3; give --shape -1,3");
     TRY(select_points(array, &shapes[0], error));
     TRY(!pair || select_points(pair, &shapes[1], error) || fail_in(error, pair->file));
     TRY(check_lengths(array, pair, error));
@@ -70,8 +72,8 @@ static bool average(const struct job *job, struct array *array, struct array *pa
         restore_shape(array, &shapes[0]);
         if (pair)
             restore_shape(pair, &shapes[1]);
-        done = job->engine.shard.count ? emit_partial(job, &reduction, pair, error)
-                                       : emit(&reduction, pair, job->printer, error);
+        done = job->options->engine.shard.count ? emit_partial(job, &reduction, pair, error)
+                                                : emit(&reduction, pair, job->printer, error);
     }
     reduction_free(&reduction);
     return done;

@@ -9,7 +9,7 @@
 bool emit_partial(const struct job *job, const struct reduction *reduction, const struct array *pair,
                   struct error *error)
 {
-    struct partial_body body = {0};
+    struct partial_body body = {.has_own_files = job->has_own_files};
     words_put(&body.settings, reduction->scope);
     words_put(&body.settings, (uint64_t)reduction->point_sets);
     words_put(&body.settings, reduction->keep_zeros);
@@ -25,9 +25,14 @@ bool merge_reductions(struct partials *partials, const struct statistic *statist
     reduction->point_sets = (int)words_get_at_most(partials->settings, (uint64_t)partials->array_count);
     reduction->keep_zeros = words_get(partials->settings);
     reduction->array = array;
-    for (size_t i = 0; i < partials->count; i++)
-        TRY(merge_slots(partials_state(partials, i), &reduction->slots, reduction_slot_count(reduction),
-                        shape_rows(&array->schema.shape) * array->selection.count, error));
+    uint64_t columns = array->selection.count;
+    for (size_t i = 0; i < partials->count; i++) {
+        uint64_t row = partials_first_row(partials, i);
+        struct slot_bounds bounds = {reduction->scope == SCOPE_ROW && !reduction->point_sets ? row : 0,
+                                     reduction_slot_count(reduction), row * columns,
+                                     shape_rows(&array->schema.shape) * columns};
+        TRY(merge_slots(partials_state(partials, i), &reduction->slots, bounds, error));
+    }
     return partials_check_read(partials, error);
 }
 

@@ -79,8 +79,8 @@ bool run_scoped(const struct scoped_command *command, const struct job *job, str
     reduction_init(&reduction, command->statistic, job->options->scope);
     bool done = array_select_numeric(array, error) &&
                 reduction_run(&reduction, array, NULL, &job->engine, error) &&
-                (job->engine.shard.count ? emit_partial(job, &reduction, NULL, error)
-                                         : emit(command, &reduction, job->printer, error));
+                (job->options->engine.shard.count ? emit_partial(job, &reduction, NULL, error)
+                                                  : emit(command, &reduction, job->printer, error));
     reduction_free(&reduction);
     return done;
 }

@@ -94,7 +94,8 @@ struct array {
 
     struct tiling tiling;
     bool transposed, seekable;
-    uint64_t chunk_count; // or UNKNOWN_SIZE
+    uint64_t chunk_count;    // or UNKNOWN_SIZE
+    uint64_t pipes_checksum; // of the pipes among joined files, once they are finished
 };
 
 // Replaces the selection, and takes over its positions.

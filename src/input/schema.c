@@ -36,6 +36,19 @@ bool dtype_parse(const char *name, enum dtype *dtype, struct error *error)
         name);
 }
 
+enum dtype dtype_common(enum dtype low, enum dtype high)
+{
+    if (low > high)
+        return dtype_common(high, low);
+    if (low == high || low == DTYPE_BOOL)
+        return high;
+    if (dtype_is_float(high))
+        return dtype_is_float(low) && high != DTYPE_F64 ? DTYPE_F32 : DTYPE_F64;
+    if (dtype_is_unsigned(low) || !dtype_is_unsigned(high))
+        return high;
+    return high == DTYPE_U8 ? DTYPE_I16 : high == DTYPE_U16 ? DTYPE_I32 : DTYPE_I64;
+}
+
 uint64_t shape_rows(const struct shape *shape)
 {
     return shape->rank ? shape->sizes[0] : 1;

@@ -36,6 +36,10 @@ struct selection {
 const char *dtype_name(enum dtype dtype);
 bool dtype_parse(const char *name, enum dtype *dtype, struct error *error);
 
+// The type that arrays of two types are said to have when joined. Tiles keep their own, so no value is
+// rounded to it.
+enum dtype dtype_common(enum dtype low, enum dtype high);
+
 // The first axis, and the product of the others.
 uint64_t shape_rows(const struct shape *shape);
 uint64_t shape_columns(const struct shape *shape);

@@ -1,6 +1,6 @@
 #include "shard/description.h"
 
-#include <sys/stat.h>
+#include "input/input.h"
 
 static void put_shape(struct words *words, const struct shape *shape, int first_axis)
 {
@@ -38,7 +38,7 @@ void describe_files(struct words *words, char *const *files, size_t count)
     for (size_t i = 0; i < count; i++) {
         struct stat status;
         words_put_text(&all, files[i]);
-        if (!stat(files[i], &status) && S_ISREG(status.st_mode)) {
+        if (input_stat(files[i], &status) && strcmp(files[i], "-") != 0 && S_ISREG(status.st_mode)) {
             words_put(&all, (uint64_t)status.st_size);
             words_put(&all, (uint64_t)status.st_mtim.tv_sec);
             words_put(&all, (uint64_t)status.st_mtim.tv_nsec);
@@ -49,16 +49,18 @@ void describe_files(struct words *words, char *const *files, size_t count)
     words_free(&all);
 }
 
+void describe_chunks(struct words *words, const struct array *array)
+{
+    words_put(words, array->file_source ? source_fingerprint(array->file_source) : array->pipes_checksum);
+    words_put(words, array->chunk_count);
+    words_put(words, array->tiling.chunk_bytes);
+}
+
 void describe_array(struct words *words, const struct array *array)
 {
     const struct schema *schema = &array->schema;
-    words_put(words, array->file_source ? source_fingerprint(array->file_source) : 0);
-    words_put(words, array->chunk_count);
-    words_put(words, array->tiling.chunk_bytes);
-
     words_put_text(words, array->file);
     words_put_text(words, array->name);
-    words_put(words, schema->dtype);
     words_put(words, schema->is_complex);
     put_shape(words, &schema->shape, 1);
     words_put(words, schema->columns != NULL);
@@ -103,13 +105,10 @@ static bool rebuild_selection(struct words *words, uint64_t columns, struct sele
 
 bool rebuild_array(struct words *words, struct array *array, struct error *error)
 {
-    enum { IDENTITY_WORDS = 3 };
-    for (int i = 0; i < IDENTITY_WORDS; i++)
-        words_get(words);
     struct schema *schema = &array->schema;
     array->file = words_get_span(words).data;
     array->name = words_get_span(words).data;
-    schema->dtype = (enum dtype)words_get_at_most(words, DTYPE_COUNT - 1);
+
     schema->is_complex = words_get(words);
     schema->shape.rank = (int)words_get_at_most(words, MAX_AXES);
     for (int axis = 1; axis < schema->shape.rank; axis++)
@@ -124,21 +123,22 @@ void describe_findings(struct words *words, const struct array *array)
 {
     const struct schema *schema = &array->schema;
     words_put(words, shape_rows(&schema->shape));
+    words_put(words, schema->dtype);
     for (uint64_t i = 0; schema->columns && i < schema->shape.sizes[1]; i++)
         words_put(words, schema->columns[i].dtype);
 }
 
-void apply_findings(struct words *words, bool is_last, struct array *array)
+static void widen_dtype(struct words *words, enum dtype *dtype)
+{
+    *dtype = dtype_common(*dtype, (enum dtype)words_get_at_most(words, DTYPE_COUNT - 1));
+}
+
+void apply_findings(struct words *words, uint64_t first_row, struct array *array)
 {
     struct schema *schema = &array->schema;
     uint64_t rows = words_get(words);
-    uint64_t count;
-    if (is_last)
-        schema->shape.sizes[0] = rows;
-    words->has_failed |= !shape_count(&schema->shape, &count);
-    for (uint64_t i = 0; schema->columns && i < schema->shape.sizes[1]; i++) {
-        // Shards differ only in that some have met a fraction, and DTYPE_F64 is the last of the types.
-        uint64_t dtype = words_get_at_most(words, DTYPE_COUNT - 1);
-        schema->columns[i].dtype = (enum dtype)larger(dtype, schema->columns[i].dtype);
-    }
+    words->has_failed |= __builtin_add_overflow(first_row, rows, &schema->shape.sizes[0]);
+    widen_dtype(words, &schema->dtype);
+    for (uint64_t i = 0; schema->columns && i < schema->shape.sizes[1]; i++)
+        widen_dtype(words, &schema->columns[i].dtype);
 }

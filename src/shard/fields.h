@@ -3,9 +3,18 @@
 
 #include "shard/words.h"
 
-enum part { PART_OPTIONS, PART_SETTINGS, PART_INPUT, PART_FINDINGS, PART_STATE, PART_CHECKSUM, PART_COUNT };
+enum part {
+    PART_OPTIONS,
+    PART_SETTINGS,
+    PART_INPUT,
+    PART_CHUNKS,
+    PART_FINDINGS,
+    PART_STATE,
+    PART_CHECKSUM,
+    PART_COUNT
+};
 
-static const char *const part_names[PART_COUNT] = {"options",  "settings", "input",
+static const char *const part_names[PART_COUNT] = {"options",  "settings", "input",   "chunks",
                                                    "findings", "state",    "checksum"};
 
 static inline uint64_t checksum_parts(const struct words parts[PART_COUNT], uint64_t shard, uint64_t shards)

@@ -12,6 +12,7 @@ struct partial {
     const char *file;
     uint64_t line;
     uint64_t shard, shards;
+    uint64_t first_row;
     struct words parts[PART_COUNT];
 };
 
@@ -97,7 +98,8 @@ static bool check_same_run(const struct partial *first, const struct partial *ot
         !words_equal(&first->parts[PART_SETTINGS], &other->parts[PART_SETTINGS]))
         return refuse(other, "is from another command or other options; merge the partials of one run",
                       error);
-    return words_equal(&first->parts[PART_INPUT], &other->parts[PART_INPUT]) ||
+    return (words_equal(&first->parts[PART_INPUT], &other->parts[PART_INPUT]) &&
+            words_equal(&first->parts[PART_CHUNKS], &other->parts[PART_CHUNKS])) ||
            refuse(other, "is from another input; give every shard the same name, bytes and modification time",
                   error);
 }
@@ -135,16 +137,23 @@ static bool rebuild_input(struct partials *partials, struct error *error)
 {
     struct words *input = &partials->shards->parts[PART_INPUT];
     words_get(input); // the files' identity
+    bool has_own_files = words_get(input);
     TRY(rebuild_array(input, &partials->arrays[0], error));
     bool is_paired = words_remain(input);
     TRY(!is_paired || rebuild_array(input, &partials->arrays[1], error));
     partials->array_count = is_paired ? 2 : 1;
     for (size_t i = 0; i < partials->count; i++) {
-        struct words *findings = &partials->shards[i].parts[PART_FINDINGS];
-        for (int side = 0; side <= is_paired && !input->has_failed; side++)
-            apply_findings(findings, i + 1 == partials->count, &partials->arrays[side]);
+        struct partial *partial = &partials->shards[i];
+        struct words *findings = &partial->parts[PART_FINDINGS];
+        partial->first_row = has_own_files ? partials->arrays->schema.shape.sizes[0] : 0;
+        for (int side = 0; side <= is_paired && !input->has_failed; side++) {
+            struct array *array = &partials->arrays[side];
+            uint64_t count;
+            apply_findings(findings, partial->first_row, array);
+            findings->has_failed |= i + 1 == partials->count && !shape_count(&array->schema.shape, &count);
+        }
         if (input->has_failed || findings->has_failed)
-            return refuse_damaged(&partials->shards[i], error);
+            return refuse_damaged(partial, error);
     }
     return true;
 }
@@ -166,6 +175,11 @@ bool partials_load(struct partials *partials, char *const *files, size_t file_co
 struct words *partials_state(const struct partials *partials, size_t shard)
 {
     return &partials->shards[shard].parts[PART_STATE];
+}
+
+uint64_t partials_first_row(const struct partials *partials, size_t shard)
+{
+    return partials->shards[shard].first_row;
 }
 
 bool partials_check_read(const struct partials *partials, struct error *error)

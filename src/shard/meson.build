@@ -1,1 +1,1 @@
-sources += files('description.c', 'load.c', 'print.c', 'slot_words.c', 'words.c')
+sources += files('description.c', 'load.c', 'print.c', 'share.c', 'slot_words.c', 'words.c')

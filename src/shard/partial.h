@@ -9,6 +9,7 @@
 struct partial_body {
     struct words settings; // its own options, which every shard must share and `merge` reads back
     struct words state;    // what this shard computed
+    bool has_own_files;    // it counts rows from the first of them: see share.h
 };
 
 // The arrays have been through stream_reduce(); `second` may be NULL. Frees the body.
@@ -36,5 +37,7 @@ void partials_free(struct partials *partials);
 
 struct words *partials_state(const struct partials *partials, size_t shard);
 
+// The row that a shard calls 0.
+uint64_t partials_first_row(const struct partials *partials, size_t shard);
 // Call once the settings and every state have been read: fails if any of them did not make sense.
 bool partials_check_read(const struct partials *partials, struct error *error);

@@ -32,13 +32,17 @@ bool partial_print(const struct options *options, struct printer *printer, const
                    const struct array *second, struct partial_body *body, struct error *error)
 {
     struct words parts[PART_COUNT] = {[PART_SETTINGS] = body->settings, [PART_STATE] = body->state};
+    bool has_own_files = body->has_own_files;
     *body = (struct partial_body){0};
     words_put_text(&parts[PART_OPTIONS], options->command);
     describe_options(&parts[PART_OPTIONS], &options->read);
     words_put(&parts[PART_OPTIONS], options->joining);
     describe_files(&parts[PART_INPUT], options->files, options->file_count);
+    words_put(&parts[PART_INPUT], has_own_files);
     const struct array *arrays[] = {first, second};
     for (int side = 0; side < (second ? 2 : 1); side++) {
+        if (!has_own_files)
+            describe_chunks(&parts[PART_CHUNKS], arrays[side]);
         describe_array(&parts[PART_INPUT], arrays[side]);
         describe_findings(&parts[PART_FINDINGS], arrays[side]);
     }

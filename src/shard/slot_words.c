@@ -51,14 +51,19 @@ static void put_extremes(struct words *words, uint64_t slot, const struct extrem
     words_put(words, extremes->max_index);
 }
 
-static void merge_extremes(struct words *words, uint64_t element_count, struct extremes *extremes)
+static uint64_t get_within(struct words *words, uint64_t first, uint64_t end)
+{
+    return first + words_get_at_most(words, end - first - 1);
+}
+
+static void merge_extremes(struct words *words, struct slot_bounds bounds, struct extremes *extremes)
 {
     extremes->missing += words_get(words);
     bool has_values = words_get(words);
     struct number min = words_get_number(words);
-    uint64_t min_index = words_get_at_most(words, element_count - 1);
+    uint64_t min_index = get_within(words, bounds.first_index, bounds.end_index);
     struct number max = words_get_number(words);
-    uint64_t max_index = words_get_at_most(words, element_count - 1);
+    uint64_t max_index = get_within(words, bounds.first_index, bounds.end_index);
     if (has_values)
         extremes_offer(extremes, min, min_index, max, max_index);
 }
@@ -75,20 +80,20 @@ void put_slots(struct words *words, const struct slots *slots)
     }
 }
 
-bool merge_slots(struct words *words, struct slots *slots, uint64_t slot_count, uint64_t element_count,
-                 struct error *error)
+bool merge_slots(struct words *words, struct slots *slots, struct slot_bounds bounds, struct error *error)
 {
-    TRY(slots_check_room(slots, slot_count, error));
-    words->has_failed |= words_remain(words) && !(slot_count && element_count);
+    TRY(slots_check_room(slots, bounds.end_slot, error));
+    words->has_failed |= words_remain(words) &&
+                         (bounds.first_slot >= bounds.end_slot || bounds.first_index >= bounds.end_index);
     while (words_remain(words)) {
-        uint64_t slot = words_get_at_most(words, slot_count - 1);
+        uint64_t slot = get_within(words, bounds.first_slot, bounds.end_slot);
         struct slot_page *page = slots_lock(slots, slot, 1, error);
         TRY(page);
         bool merged = true;
         if (slots->statistic->kind == STATISTIC_SUM)
             merged = merge_sum(words, (struct sum_page *)page->slots, slot % SLOTS_PER_PAGE);
         else
-            merge_extremes(words, element_count, (struct extremes *)page->slots + slot % SLOTS_PER_PAGE);
+            merge_extremes(words, bounds, (struct extremes *)page->slots + slot % SLOTS_PER_PAGE);
         slots_unlock(page);
         TRY(merged || fail_to_spill(error));
     }

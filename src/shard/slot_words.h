@@ -6,6 +6,11 @@
 
 void put_slots(struct words *words, const struct slots *slots);
 
-// Merges the rest of `words` into the slots. There are `slot_count`, and an index is below `element_count`.
-bool merge_slots(struct words *words, struct slots *slots, uint64_t slot_count, uint64_t element_count,
-                 struct error *error);
+// A shard counts its slots and its elements' indices from these firsts.
+struct slot_bounds {
+    uint64_t first_slot, end_slot;
+    uint64_t first_index, end_index;
+};
+
+// Merges the rest of `words` into the slots.
+bool merge_slots(struct words *words, struct slots *slots, struct slot_bounds bounds, struct error *error);

@@ -203,16 +203,6 @@ def test_points_in_a_stack_of_tables(arrstat, name, text):
     assert arrstat.result("mean3", "--stack", arrstat.write(name, text), name)["mean"] == [1, 2, 3]
 
 
-@pytest.mark.parametrize("suffix", [".npy", ".csv"])
-def test_shards_of_joined_files(arrstat, suffix):
-    parts = [rng.normal(size=(rows, 3)) for rows in (300, 1, 700, 90)]
-    names = write_all(arrstat, parts if suffix == ".npy" else map(as_csv, parts), suffix)
-    for command in ("minmax", "colsum", "mean3"):
-        line = command, "--concat", *names
-        partials = "".join(arrstat.text(*line, "--shard", f"{i}/3", env=SMALL_CHUNKS) for i in range(3))
-        assert arrstat.text("merge", "--json", stdin=partials.encode()) == arrstat.text(*line, "--json")
-
-
 @pytest.mark.parametrize("joining", ["--concat", "--stack"])
 def test_a_bad_file_is_named_and_nothing_is_written(arrstat, joining):
     names = write_all(arrstat, np.ones((40, 2, 3)))

@@ -67,6 +67,78 @@ def test_merge_prints_what_one_run_does(inputs, job, status, count):
         assert (merged.stdout, merged.stderr) == (whole.stdout, whole.stderr)
 
 
+def write_part(arrstat, name, array):
+    if name.endswith(".npy"):
+        return arrstat.write(name, array)
+    text = "".join(",".join(map(repr, row)) + "\n" for row in array.tolist()).encode()
+    return arrstat.write(name, gzip.compress(text) if name.endswith(".gz") else text)
+
+
+@pytest.mark.parametrize("count", [2, 5, 7])
+@pytest.mark.parametrize("suffixes", ["npy npy", "csv csv.gz", "npy csv", "csv npy"])
+def test_joined_files_of_unlike_sizes_and_types(arrstat, suffixes, count):
+    rng = np.random.default_rng(3)
+    parts = [rng.integers(-5, 5, (rows, 3)).astype("int8") for rows in (300, 1, 700, 90, 40)]
+    parts[2], parts[3] = np.asfortranarray(parts[2].astype("uint16")), parts[3] * 1.5
+    names = [write_part(arrstat, f"{i}.{suffixes.split()[i % 2]}", part) for i, part in enumerate(parts)]
+    scopes = [f"{command} --by {by}" for command in ("minmax", "colsum") for by in ("all", "column", "row")]
+    for job in [*scopes, "minmax -c 2,0", "mean3"]:
+        line = [*job.split(), "--concat", *names]
+        assert arrstat.text("merge", "--json", *shard(arrstat, line, count)) == arrstat.text(*line, "--json")
+
+
+def test_joined_scans_keep_their_shape(arrstat):
+    scans = np.random.default_rng(3).integers(-3, 3, (4, 6, 5, 3))
+    names = [arrstat.write(f"{i}.npy", scan) for i, scan in enumerate(scans)]
+    whole = arrstat.write("whole.npy", np.concatenate(scans))
+    for job in (["mean3"], ["minmax"], ["mean3", "--pair", whole]):
+        line = [*job, "--concat", *names]
+        assert arrstat.text("merge", "--json", *shard(arrstat, line, 3)) == arrstat.text(*line, "--json")
+    point = arrstat.write("point.npy", np.ones(3))
+    assert "--shape" in arrstat.error("mean3", "--concat", point, point, "--shard", "0/2")
+
+
+@pytest.mark.parametrize(
+    ("lines", "shares"),
+    [([5] * 6, [2, 2, 2]), ([100, 5, 5, 90, 90], [1, 3, 1]), ([900, 5, 5, 5], [1, 1, 2]), ([5, 5, 5, 900], [2, 1, 1])],
+)
+def test_a_shard_opens_only_its_own_files_and_the_first(arrstat, lines, shares):
+    names = [arrstat.write(f"{i}.csv", "1\n" * count) for i, count in enumerate(lines)]
+    for index, share in enumerate(shares):
+        first = sum(shares[:index])
+        own = {0, *range(first, first + share)}
+        for i, name in enumerate(names):
+            arrstat.write(name, ("1\n" if i in own else "\0\0") * lines[i])
+        line = "colsum", "--concat", *names, "--shard", f"{index}/3"
+        arrstat.run(*line)
+        last = first + share - 1
+        arrstat.write(names[last], "\0\0" * lines[last])
+        assert arrstat.error(*line).startswith(f"arrstat: {names[last]}: ")
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_a_change_to_a_joined_file_is_noticed(arrstat, count):
+    for name in "ab":
+        np.savez(arrstat.folder / name, x=np.arange(9))
+    line = ["colsum", "--concat", "a.npz:x", "b.npz:x"]
+    parts = shard(arrstat, line, count)
+    np.savez(arrstat.folder / "b", x=np.arange(9) + 1)
+    os.utime(arrstat.folder / "b.npz", (1, 1))
+    arrstat.write("part1", arrstat.run(*line, "--shard", f"1/{count}", env=SMALL_CHUNKS).stdout)
+    assert "another input" in arrstat.error("merge", *parts)
+
+
+@pytest.mark.parametrize("names", [("-", "a.npy"), ("a.npy", "-")])
+def test_a_pipe_among_joined_files_is_told_apart(inputs, names):
+    content = (inputs.folder / "a.npy").read_bytes()
+    line = ["colsum", "--concat", *names]
+    parts = shard(inputs, line, 2, stdin=content)
+    assert inputs.text("merge", *parts) == inputs.text(*line, stdin=content)
+    other = inputs.run(*line, "--shard", "0/2", stdin=content[:-8] + bytes(8), env=SMALL_CHUNKS)
+    inputs.write("part0", other.stdout)
+    assert "another input" in inputs.error("merge", *parts)
+
+
 def test_pipes_are_sharded_and_told_apart(inputs):
     text = (inputs.folder / "a.csv").read_bytes()
     parts = shard(inputs, ["colsum"], 3, stdin=text)

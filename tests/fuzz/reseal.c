@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "cli/built.h"
 #include "shard/fields.h"
 #include "target.h"
 
@@ -21,6 +22,8 @@ static void reseal(cJSON *json)
     char checksum[32];
     snprintf(checksum, sizeof checksum, "%" PRIx64,
              checksum_parts(parts, small_count(json, "shard"), small_count(json, "shards")));
+    cJSON_DeleteItemFromObjectCaseSensitive(json, "partial");
+    cJSON_AddStringToObject(json, "partial", ARRSTAT_VERSION);
     cJSON_DeleteItemFromObjectCaseSensitive(json, part_names[PART_CHECKSUM]);
     cJSON_AddStringToObject(json, part_names[PART_CHECKSUM], checksum);
     for (int part = 0; part < PART_COUNT; part++)

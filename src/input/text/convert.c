@@ -143,7 +143,7 @@ static bool fit_declared_type(struct run *run, size_t i, enum dtype dtype)
         run->kinds[i] = CELL_FLOAT;
         return true;
     }
-    bool is_signed = dtype == DTYPE_I8 || dtype == DTYPE_I16 || dtype == DTYPE_I32 || dtype == DTYPE_I64;
+    bool is_signed = !dtype_is_unsigned(dtype);
     double past = dtype == DTYPE_BOOL ? 2 : ldexp(1, 8 * (int)dtype_size(dtype) - is_signed);
     struct number number = {value, run->kinds[i] == CELL_WIDE ? run->residues[i] : 0};
     return value == trunc(value) && value >= (is_signed ? -past : 0) &&

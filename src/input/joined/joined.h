@@ -10,6 +10,8 @@ struct joined_files {
     bool stacks;                        // along a new first axis, not by rows
     const struct read_options *options; // --shape applies to each file, and --columns to the whole
     size_t most_open;
+    const char *model; // if these are a shard's files and lack the first: that one, which gives the name and
+                       // the columns
 };
 
 // On failure there is nothing to close.

@@ -1,5 +1,5 @@
 // Joined parts that can all seek. A part's claims are its elements that have yet to be read.
-#include "input/joined_parts.h"
+#include "input/joined/parts.h"
 
 // Work down the columns costs something for each column of each tile, so a tile of a stack has this many
 // frames.

@@ -4,7 +4,7 @@
 
 #include "base/log.h"
 #include "base/parallel.h"
-#include "input/joined_parts.h"
+#include "input/joined/parts.h"
 
 // A packed part up to this size is unpacked into a temporary file, so that many are unpacked side by side.
 #define MOST_SPOOLED (16 * MIB)
@@ -15,7 +15,7 @@ static bool survey_part(void *context, uint64_t index, unsigned worker, struct e
     struct joined *joined = context;
     struct part *part = &joined->parts[index];
     part->bytes = input_file_size(joined->files.names[index]);
-    bool is_pipe = part->bytes == UNKNOWN_SIZE;
+    bool is_pipe = part->is_pipe = part->bytes == UNKNOWN_SIZE;
     part->elements = UNKNOWN_SIZE;
     log_progress("files", index, joined->files.count);
     // Opening text costs much and tells no rows, and a pipe's writer may wait for those before it to be read.
@@ -25,7 +25,9 @@ static bool survey_part(void *context, uint64_t index, unsigned worker, struct e
     const struct array *array = &part->open->array;
     part->elements = part_elements(joined, &array->schema.shape);
     part->bytes = is_pipe ? UNKNOWN_SIZE : array->input_bytes;
-    part->can_seek = array->decoder->fetch && !array->is_text && part->elements != UNKNOWN_SIZE &&
+    // Every shard must read all of a pipe, to tell it from another.
+    part->can_seek = !(is_pipe && array->options->is_shard) && array->decoder->fetch && !array->is_text &&
+                     part->elements != UNKNOWN_SIZE &&
                      ((array->source && source_mapped(array->source)) || array->input_bytes <= MOST_SPOOLED);
     if (index)
         part_close(part);
@@ -40,7 +42,7 @@ static bool survey_later_part(void *context, uint64_t index, unsigned worker, st
 // The length of a row must be known from the start, so a first part that does not declare it is read twice.
 static bool count_first_part(struct joined *joined, struct error *error)
 {
-    if (input_file_size(joined->files.names[0]) == UNKNOWN_SIZE)
+    if (joined->parts[0].is_pipe)
         return fail(error, "--stack must read this first input twice to count its rows; name a file first");
     struct array *first = &joined->parts[0].open->array;
     bool counted = array_read_in_order(first, NULL, NULL, error);
@@ -71,6 +73,7 @@ static bool pick_stacked_columns(struct joined *joined, struct error *error)
 
 static bool survey(struct joined *joined, struct error *error)
 {
+    TRY(!joined->files.model || joined_read_model(joined, error));
     TRY(survey_part(joined, 0, 0, error));
     joined->part_width = shape_columns(&joined->model.shape);
     if (joined->files.stacks && joined->model.columns)
@@ -79,28 +82,6 @@ static bool survey(struct joined *joined, struct error *error)
         TRY(count_first_part(joined, error));
     unsigned threads = (unsigned)smaller(joined->part_options.threads, joined->files.most_open);
     return parallel_for(threads, joined->files.count - 1, survey_later_part, joined, error);
-}
-
-static void settle_types(struct array *array)
-{
-    const struct joined *joined = array->state;
-    const struct schema *model = &joined->model;
-    array->schema.dtype = model->dtype;
-    for (uint64_t i = 0; array->schema.columns && i < model->shape.sizes[1]; i++)
-        array->schema.columns[i].dtype = model->columns[i].dtype;
-    bool has_floats = false;
-    for (uint64_t i = 0; joined->stacked_columns && i < joined->part_width; i++) {
-        has_floats |= dtype_is_float(model->columns[joined->stacked_columns[i]].dtype);
-        array->schema.dtype = has_floats ? DTYPE_F64 : DTYPE_I64;
-    }
-}
-
-static void settle_rows(struct array *array)
-{
-    struct joined *joined = array->state;
-    joined_count_rows(array);
-    size_t count = joined->files.count;
-    array->schema.shape.sizes[0] = joined->counted == count ? joined->parts[count].first_row : UNKNOWN_SIZE;
 }
 
 static bool describe_stack(struct array *array, struct error *error)
@@ -125,15 +106,14 @@ static bool describe(struct array *array, struct error *error)
     const struct array *first = &joined->parts[0].open->array;
     array->file = joined->file;
     array->name = joined->name;
-    array->format = first->format;
+    array->format = joined->format;
     array->is_text = first->is_text;
     snprintf(array->details, sizeof array->details, "%zu files, %s", joined->files.count,
              joined->files.stacks ? "stacked" : "joined by rows");
     TRY(joined->files.stacks ? describe_stack(array, error)
                              : schema_copy(&joined->model, &array->schema, error));
     array->schema.shape.rank += !array->schema.shape.rank;
-    settle_rows(array);
-    settle_types(array);
+    joined_settle(array);
 
     joined->is_grid = !joined->stacked_columns;
     for (size_t i = 0; i < joined->files.count; i++) {
@@ -172,55 +152,4 @@ bool joined_open(const struct joined_files *files, struct array *array, struct e
         return true;
     array_close(array);
     return fail_in(error, files->names[0]);
-}
-
-bool joined_reshape(struct array *array, const struct shape *shape, struct error *error)
-{
-    struct joined *joined = array->state;
-    uint64_t columns = shape_unknown_axis(shape) > 0 || !shape->rank ? 0 : shape_columns(shape);
-    for (size_t i = 0; i < joined->files.count; i++) {
-        uint64_t elements = joined->parts[i].elements;
-        if (!columns || (elements != UNKNOWN_SIZE && elements % columns) ||
-            (joined->stacked_columns && columns != joined->part_width))
-            return fail(error, "does not divide into rows of the shape %s; give --shape",
-                        shape_spell(shape).text) ||
-                   fail_in(error, joined->files.names[i]);
-    }
-    array->schema.shape = *shape;
-    joined->is_reshaped = true;
-    joined->stacks_rows = false;
-    joined->counted = 0;
-    settle_rows(array);
-    return true;
-}
-
-bool joined_finish(struct array *array, struct error *error)
-{
-    struct joined *joined = array->state;
-    // What is still open lay at the edge of a shard, or under a worker's last tile.
-    for (size_t i = 0; i < joined->files.count; i++)
-        if (joined->parts[i].state == PART_STARTED && joined->parts[i].open->array.seekable)
-            part_finish(array, i, error);
-    settle_rows(array);
-    settle_types(array);
-    *error = joined->failure;
-    return joined->failed_part == SIZE_MAX;
-}
-
-void joined_close(void *state)
-{
-    struct joined *joined = state;
-    for (size_t i = 0; joined->parts && i < joined->files.count; i++)
-        part_close(&joined->parts[i]);
-    for (struct hand *hand = joined->hands, *next; hand; hand = next) {
-        next = hand->next;
-        workspace_free(&hand->workspace);
-        free(hand);
-    }
-    schema_free(&joined->model);
-    free(joined->parts);
-    free(joined->file);
-    free(joined->name);
-    free(joined->stacked_columns);
-    free(joined);
 }

@@ -1,34 +1,14 @@
-#include "input/joined_parts.h"
+#include "input/joined/parts.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-static bool is_unsigned(enum dtype dtype)
-{
-    return dtype == DTYPE_BOOL || dtype == DTYPE_U8 || dtype == DTYPE_U16 || dtype == DTYPE_U32 ||
-           dtype == DTYPE_U64;
-}
-
-// The type that the joined array is said to have. Tiles keep their own, so no value is rounded to it.
-static enum dtype common_dtype(enum dtype low, enum dtype high)
-{
-    if (low > high)
-        return common_dtype(high, low);
-    if (low == high || low == DTYPE_BOOL)
-        return high;
-    if (dtype_is_float(high))
-        return dtype_is_float(low) && high != DTYPE_F64 ? DTYPE_F32 : DTYPE_F64;
-    if (is_unsigned(low) || !is_unsigned(high))
-        return high;
-    return high == DTYPE_U8 ? DTYPE_I16 : high == DTYPE_U16 ? DTYPE_I32 : DTYPE_I64;
-}
 
 static void widen_model(struct schema *model, const struct schema *schema)
 {
     uint64_t columns = model->columns || schema->columns ? shape_columns(&model->shape) : 1;
     for (uint64_t i = 0; i < columns; i++) {
         enum dtype *dtype = model->columns ? &model->columns[i].dtype : &model->dtype;
-        *dtype = common_dtype(*dtype, schema_column_dtype(schema, i));
+        *dtype = dtype_common(*dtype, schema_column_dtype(schema, i));
     }
 }
 
@@ -67,6 +47,7 @@ static bool become_model(struct joined *joined, const struct array *array, struc
 {
     TRY(joined->file = copy_text(array->file, strlen(array->file), error));
     TRY(!array->name || (joined->name = copy_text(array->name, strlen(array->name), error)));
+    joined->format = array->format;
     return schema_copy(&array->schema, &joined->model, error);
 }
 
@@ -78,9 +59,10 @@ uint64_t part_elements(const struct joined *joined, const struct shape *shape)
                : rows * (joined->stacked_columns ? joined->part_width : larger(shape_columns(shape), 1));
 }
 
-static bool open_and_check(struct joined *joined, size_t index, struct open_part *open, struct error *error)
+static bool open_and_check(struct joined *joined, const char *name, struct open_part *open,
+                           struct error *error)
 {
-    TRY(input_open(&open->input, joined->files.names[index], &joined->part_options, error));
+    TRY(input_open(&open->input, name, &joined->part_options, error));
     if (open->input.count != 1)
         return fail(error, "holds %zu arrays; pick the one to join, as in %s:%s", open->input.count,
                     open->input.file, open->input.names[0]);
@@ -101,10 +83,19 @@ bool part_open(struct joined *joined, size_t index, struct error *error)
     if (part->open)
         return true;
     part->open = allocate(1, sizeof *part->open, error);
-    if (part->open && open_and_check(joined, index, part->open, error))
+    if (part->open && open_and_check(joined, joined->files.names[index], part->open, error))
         return true;
     part_close(part);
     return fail_in(error, joined->files.names[index]);
+}
+
+bool joined_read_model(struct joined *joined, struct error *error)
+{
+    struct open_part open = {0};
+    bool is_read = open_and_check(joined, joined->files.model, &open, error);
+    array_close(&open.array);
+    input_close(&open.input);
+    return is_read || fail_in(error, joined->files.model);
 }
 
 void part_close(struct part *part)
@@ -210,7 +201,8 @@ struct array *part_start(struct array *array, size_t index, struct error *error)
     return part->state == PART_STARTED ? &part->open->array : NULL;
 }
 
-void joined_count_rows(struct array *array)
+// Called with the lock held, or before there are workers.
+static void count_rows(struct array *array)
 {
     struct joined *joined = array->state;
     uint64_t columns = shape_columns(&array->schema.shape);
@@ -236,7 +228,9 @@ bool part_finish(struct array *array, size_t index, struct error *error)
         part->elements = part_elements(joined, &schema->shape);
     if (schema->columns)
         widen_model(&joined->model, schema);
-    joined_count_rows(array);
+    if (part->is_pipe)
+        array->pipes_checksum += (2 * index + 1) * source_fingerprint(part->open->array.file_source);
+    count_rows(array);
     part->state = PART_DONE;
     pthread_cond_broadcast(&joined->changed);
     pthread_mutex_unlock(&joined->lock);
@@ -268,4 +262,82 @@ void copy_lines(const struct tile *tile, size_t line, struct workspace *into)
             memcpy((int16_t *)into->residues.data + at, tile->residues + i * tile->stride,
                    run * width * sizeof(int16_t));
     }
+}
+
+static void settle_types(struct array *array)
+{
+    const struct joined *joined = array->state;
+    const struct schema *model = &joined->model;
+    array->schema.dtype = model->dtype;
+    for (uint64_t i = 0; array->schema.columns && i < model->shape.sizes[1]; i++)
+        array->schema.columns[i].dtype = model->columns[i].dtype;
+    bool has_floats = false;
+    for (uint64_t i = 0; joined->stacked_columns && i < joined->part_width; i++) {
+        has_floats |= dtype_is_float(model->columns[joined->stacked_columns[i]].dtype);
+        array->schema.dtype = has_floats ? DTYPE_F64 : DTYPE_I64;
+    }
+}
+
+static void settle_rows(struct array *array)
+{
+    struct joined *joined = array->state;
+    count_rows(array);
+    size_t count = joined->files.count;
+    array->schema.shape.sizes[0] = joined->counted == count ? joined->parts[count].first_row : UNKNOWN_SIZE;
+}
+
+void joined_settle(struct array *array)
+{
+    settle_rows(array);
+    settle_types(array);
+}
+
+bool joined_reshape(struct array *array, const struct shape *shape, struct error *error)
+{
+    struct joined *joined = array->state;
+    uint64_t columns = shape_unknown_axis(shape) > 0 || !shape->rank ? 0 : shape_columns(shape);
+    for (size_t i = 0; i < joined->files.count; i++) {
+        uint64_t elements = joined->parts[i].elements;
+        if (!columns || (elements != UNKNOWN_SIZE && elements % columns) ||
+            (joined->stacked_columns && columns != joined->part_width))
+            return fail(error, "does not divide into rows of the shape %s; give --shape",
+                        shape_spell(shape).text) ||
+                   fail_in(error, joined->files.names[i]);
+    }
+    array->schema.shape = *shape;
+    joined->is_reshaped = true;
+    joined->stacks_rows = false;
+    joined->counted = 0;
+    settle_rows(array);
+    return true;
+}
+
+bool joined_finish(struct array *array, struct error *error)
+{
+    struct joined *joined = array->state;
+    // What is still open lay at the edge of a shard, or under a worker's last tile.
+    for (size_t i = 0; i < joined->files.count; i++)
+        if (joined->parts[i].state == PART_STARTED && joined->parts[i].open->array.seekable)
+            part_finish(array, i, error);
+    joined_settle(array);
+    *error = joined->failure;
+    return joined->failed_part == SIZE_MAX;
+}
+
+void joined_close(void *state)
+{
+    struct joined *joined = state;
+    for (size_t i = 0; joined->parts && i < joined->files.count; i++)
+        part_close(&joined->parts[i]);
+    for (struct hand *hand = joined->hands, *next; hand; hand = next) {
+        next = hand->next;
+        workspace_free(&hand->workspace);
+        free(hand);
+    }
+    schema_free(&joined->model);
+    free(joined->parts);
+    free(joined->file);
+    free(joined->name);
+    free(joined->stacked_columns);
+    free(joined);
 }

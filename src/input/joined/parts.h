@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "input/joined.h"
+#include "input/joined/joined.h"
 
 struct open_part {
     struct input input;
@@ -18,7 +18,7 @@ struct part {
     struct open_part *open; // the first stays open from the survey, since it may be a pipe
     uint64_t elements;      // UNKNOWN_SIZE until it has been read, for some
     uint64_t bytes;
-    bool can_seek;
+    bool is_pipe, can_seek;
 
     uint64_t first_row;      // set up to joined->counted
     _Atomic uint64_t claims; // the decoder's count of what keeps it open
@@ -41,6 +41,7 @@ struct joined {
     struct read_options part_options;
     struct part *parts;
     char *file, *name;
+    const char *format;
 
     struct schema model; // the first part's, which the others must fit; its types widen as they are read
     uint64_t part_width; // a part's columns, or a stacked table's numeric ones
@@ -56,9 +57,9 @@ struct joined {
     struct error failure;
     struct hand *hands;
 
-    size_t tile_lines, tile_width, open_bands; // joined_grid.c
+    size_t tile_lines, tile_width, open_bands; // grid.c
     bool gathers_tiles;                        // each from many parts
-    size_t current;                            // joined_stream.c
+    size_t current;                            // stream.c
     _Atomic size_t next_to_start;
     uint64_t next_chunk;
     bool has_stopped;
@@ -76,6 +77,7 @@ uint64_t part_elements(const struct joined *joined, const struct shape *shape);
 // Opens a part and holds it against the model, which the first one becomes.
 bool part_open(struct joined *joined, size_t index, struct error *error);
 void part_close(struct part *part);
+bool joined_read_model(struct joined *joined, struct error *error);
 
 // Opens and starts a part, unless that has been done. Called side by side; a failure is kept.
 void part_start_if_waiting(struct array *array, size_t index);
@@ -84,9 +86,8 @@ struct array *part_start(struct array *array, size_t index, struct error *error)
 // Finishes and closes a started part. A failure is also kept for joined_finish().
 bool part_finish(struct array *array, size_t index, struct error *error);
 
-// Extends joined->counted. Called with the lock held, or before there are workers.
-void joined_count_rows(struct array *array);
-
+// Gives the array the rows and types that are known so far.
+void joined_settle(struct array *array);
 // Called one at a time.
 struct hand *joined_hand(struct joined *joined, const struct workspace *owner, struct error *error);
 

@@ -1,7 +1,7 @@
 // Joined parts that are read from front to back. A part's claims are its chunks that have yet to be decoded,
 // and one more until its end is framed. Whoever drops the last claim finishes the part, which counts its
 // rows.
-#include "input/joined_parts.h"
+#include "input/joined/parts.h"
 
 static bool stream_start(struct array *array, struct error *error)
 {
@@ -59,7 +59,7 @@ static void start_parts_ahead(struct array *array, size_t index)
     size_t end = smaller(index + 1 + reach, joined->files.count);
     for (size_t next = joined->next_to_start; next < end;)
         if (atomic_compare_exchange_weak(&joined->next_to_start, &next, next + 1) &&
-            input_file_size(joined->files.names[next]) != UNKNOWN_SIZE)
+            !joined->parts[next].is_pipe)
             part_start_if_waiting(array, next);
 }
 

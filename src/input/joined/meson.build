@@ -1,0 +1,1 @@
+sources += files('grid.c', 'joined.c', 'parts.c', 'stream.c')
