@@ -15,10 +15,7 @@ add_project_arguments(
 
 # Each folder adds to these lists.
 sources = []
-gpu_sources = []      # host code that calls CUDA
-cuda_sources = []
-isa_templates = []    # compiled for each instruction set
-typed_templates = []  # compiled for each instruction set and element type
+gpu_sources = [] # host code that calls CUDA
 libraries = [dependency('threads'), dependency('libcjson'), cc.find_library('m')]
 
 subdir('src')

@@ -1,3 +1,4 @@
+subdir('common')
 subdir('cpu')
 if nvcc.found()
   subdir('cuda')

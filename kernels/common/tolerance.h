@@ -4,6 +4,7 @@
 
 #include <float.h>
 
+#include "common/exact_sum.h"
 #include "common/tile.h"
 
 struct pair_rules {
@@ -150,8 +151,9 @@ PORTABLE bool find_integer_limit(const struct pair_rules *rules, uint64_t *limit
 
 PORTABLE double addition_error(double a, double b)
 {
-    double b_part = (a + b) - a;
-    return (a - ((a + b) - b_part)) + (b - b_part);
+    double lost;
+    two_sum(a, b, &lost);
+    return lost;
 }
 
 // value + rest, rounded to odd, so that rounding it again to fewer bits is as good as rounding once.

@@ -1,5 +1,8 @@
 sources += files('isa.c', 'long_sum.c')
-typed_templates += files('convert_tmpl.c', 'extremes_tmpl.c', 'points_tmpl.c', 'sum_tmpl.c')
+
+# Compiled for each instruction set, and the second list for each element type too.
+isa_templates = files('lu_scan_tmpl.c', 'lu_strip_tmpl.c', 'lu_update_tmpl.c', 'text_cells_tmpl.c', 'text_split_tmpl.c')
+typed_templates = files('compare_tmpl.c', 'convert_tmpl.c', 'extremes_tmpl.c', 'points_tmpl.c', 'sum_tmpl.c')
 
 isas = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
@@ -14,9 +17,7 @@ types = ['BOOL', 'I8', 'U8', 'I16', 'U16', 'I32', 'U32', 'I64', 'U64', 'F16', 'B
 cpu_kernels = []
 foreach isa, flags : isas
   flags += ['-DISA=' + isa, '-fopenmp-simd']
-  if isa_templates.length() > 0
-    cpu_kernels += static_library(isa, isa_templates, c_args: flags, include_directories: includes)
-  endif
+  cpu_kernels += static_library(isa, isa_templates, c_args: flags, include_directories: includes)
   foreach type : types
     cpu_kernels += static_library(isa + '_' + type, typed_templates, include_directories: includes,
                                   c_args: flags + ['-DTYPE=' + type, '-DTYPE_' + type])

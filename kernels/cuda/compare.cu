@@ -4,6 +4,7 @@
 
 #include "cuda/device.h"
 #include "cuda/element.cuh"
+#include "cuda/warp.cuh"
 
 namespace
 {
@@ -242,14 +243,8 @@ __device__ void survey_elements(const Survey &job, size_t origin, size_t lines, 
 
 __device__ void merge_across_warp(summary *found)
 {
-    for (int distance = 16; distance; distance /= 2) {
-        uint64_t words[sizeof *found / 8];
-        memcpy(words, found, sizeof words);
-#pragma unroll
-        for (uint64_t &word : words)
-            word = __shfl_down_sync(~0U, word, distance);
-        summary other;
-        memcpy(&other, words, sizeof words);
+    for (int distance = WARP / 2; distance; distance /= 2) {
+        summary other = shuffle_down(*found, distance);
         summary_merge(found, &other);
     }
 }
@@ -257,12 +252,12 @@ __device__ void merge_across_warp(summary *found)
 // Thread 0 gets the result.
 __device__ void merge_across_block(summary *found)
 {
-    __shared__ summary warps[THREADS / 32];
+    __shared__ summary warps[THREADS / WARP];
     merge_across_warp(found);
-    if (threadIdx.x % 32 == 0)
-        warps[threadIdx.x / 32] = *found;
+    if (threadIdx.x % WARP == 0)
+        warps[threadIdx.x / WARP] = *found;
     __syncthreads();
-    for (int warp = 1; threadIdx.x == 0 && warp < THREADS / 32; warp++)
+    for (int warp = 1; threadIdx.x == 0 && warp < THREADS / WARP; warp++)
         summary_merge(found, &warps[warp]);
 }
 

@@ -9,7 +9,7 @@ struct gpu_lane {
     cudaStream_t stream; // the reducer's kernels wait for what is queued here
     char *pinned;        // room for a chunk, and LANE_SLACK more
     size_t pinned_size;
-    struct card_buffer bytes, values, scratch;
+    struct card_buffer bytes, values;
 
     cudaEvent_t consumed;
     struct gpu_lane *next_idle;

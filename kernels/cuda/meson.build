@@ -1,6 +1,6 @@
-subdir('lu')
 gpu_sources += files('lane.c')
-cuda_sources += files('device.cu', 'reduce/along.cu', 'reduce/down.cu', 'reduce/points.cu')
+cuda_sources = files('compare.cu', 'device.cu', 'reduce/along.cu', 'reduce/down.cu', 'reduce/points.cu', 'text.cu')
+subdir('lu')
 
 # nvcc runs as a generator: Meson's own CUDA support cannot link the runtime statically in version 1.0.
 nvcc_flags = [
@@ -15,7 +15,7 @@ if get_option('werror')
   nvcc_flags += ['-Werror=all-warnings', '-Xcompiler=-Werror']
 endif
 compile_cuda = generator(nvcc, output: '@BASENAME@.cu.o', depfile: '@BASENAME@.cu.d',
-  arguments: nvcc_flags + ['@EXTRA_ARGS@', '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
+  arguments: nvcc_flags + ['-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
 
 # Linked statically, the program runs with only a driver, or with none.
 fs = import('fs')

@@ -1,6 +1,7 @@
 // Two kernels. The first counts the cells that start in each section. The second lists them, and from the
 // counts knows each one's row and column; its threads then convert a cell each.
 #include "cuda/text.h"
+#include "cuda/warp.cuh"
 
 #include <pthread.h>
 
@@ -8,9 +9,9 @@ namespace
 {
 
 constexpr int THREADS = 256;
-constexpr int WARP = 32;
+
 constexpr int THREAD_BYTES = TEXT_SECTION / THREADS;
-constexpr unsigned ALL_LANES = ~0U;
+
 static_assert(THREAD_BYTES == 32, "a thread holds a bit for each of its bytes");
 
 __device__ power_of_ten card_powers[POWER_COUNT];

@@ -23,6 +23,9 @@ void error_set(struct error *error, uint64_t line, const char *format, ...)
 // Names the file at fault, unless a callee has named one.
 void error_blame(struct error *error, const char *file);
 
+// Describes errno after a failed write, and returns false.
+bool fail_to_write(struct error *error);
+
 // Macros, so that compilers and analysers see the false in `return fail(…)`.
 #define fail(error, ...) (error_set(error, 0, __VA_ARGS__), false)
 #define fail_at(error, line, ...) (error_set(error, line, __VA_ARGS__), false)

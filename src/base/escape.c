@@ -1,4 +1,5 @@
 #include "base/escape.h"
+#include "base/span.h"
 
 #include <string.h>
 #include <unistr.h>
@@ -39,4 +40,13 @@ void print_escaped(struct span text, FILE *out)
     char escaped[ESCAPED_CHARS];
     while (text.size)
         fwrite(escaped, 1, escape_next(&text, escaped), out);
+}
+
+void print_array_name(const char *file, const char *array, FILE *out)
+{
+    print_escaped(span_of(file), out);
+    if (array) {
+        fputc(':', out);
+        print_escaped(span_of(array), out);
+    }
 }

@@ -27,10 +27,14 @@ uint64_t memory_available(void)
     return available;
 }
 
+bool memory_has_room(double bytes)
+{
+    return bytes < CHECKED_FROM || bytes <= (double)memory_available();
+}
+
 static bool can_back(uint64_t count, size_t size, size_t *bytes)
 {
-    return !__builtin_mul_overflow(count, size, bytes) &&
-           (*bytes < CHECKED_FROM || *bytes <= memory_available());
+    return !__builtin_mul_overflow(count, size, bytes) && memory_has_room((double)*bytes);
 }
 
 static void *adopt(void *block, uint64_t count, size_t size, struct error *error)

@@ -29,6 +29,8 @@ struct buffer {
 
 // Within the machine's free memory and the cgroup's limit.
 uint64_t memory_available(void);
+// For memory that is allocated in parts: until it is touched it counts as free, so the parts cannot tell.
+bool memory_has_room(double bytes);
 
 // Zeroed, and released by free(). NULL only on failure. Large blocks use huge pages where the system has
 // them.

@@ -5,6 +5,8 @@
 
 #include "base/memory.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 static inline struct span span_of(const char *text)
 {
     return (struct span){text, strlen(text)};

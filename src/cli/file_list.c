@@ -2,24 +2,15 @@
 #include "base/span.h"
 #include "cli/checks.h"
 
-#define STEP (64 * KIB)
-
 // Leaves a NUL after the text.
-static bool read_all(const char *path, struct buffer *bytes, struct span *text, struct error *error)
+static bool read_all(const char *path, char **copy, struct span *text, struct error *error)
 {
     struct source *source = source_open(path, error);
-    TRY(source);
-    size_t size = 0, got = STEP;
-    bool read = true;
-    for (; read && got == STEP; size += got)
-        read = buffer_reserve(bytes, size + STEP, 1, error) &&
-               source_read(source, (char *)bytes->data + size, STEP, &got, error);
-    read = read && source_check_unchanged(source, error);
+    bool is_read = source && source_peek(source, SIZE_MAX, text, error) &&
+                   (text->data = *copy = copy_text(text->data, text->size, error)) &&
+                   source_check_unchanged(source, error);
     source_close(source);
-    TRY(read);
-    ((char *)bytes->data)[size] = '\0';
-    *text = (struct span){bytes->data, size};
-    return true;
+    return is_read;
 }
 
 static bool split_names(struct options *options, struct span text, struct error *error)
@@ -43,7 +34,7 @@ static bool split_names(struct options *options, struct span text, struct error 
 bool read_file_list(struct options *options, struct error *error)
 {
     struct span text;
-    return (read_all(options->files_from, &options->list_bytes, &text, error) &&
+    return (read_all(options->files_from, &options->list_text, &text, error) &&
             split_names(options, text, error)) ||
            fail_in(error, options->files_from);
 }

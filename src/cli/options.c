@@ -229,6 +229,6 @@ void options_free(struct options *options)
 {
     free(options->compare.includes);
     free(options->compare.excludes);
-    buffer_free(&options->list_bytes);
+    free(options->list_text);
     buffer_free(&options->list_names);
 }

@@ -25,7 +25,8 @@ struct options {
     size_t file_count;
     const char *files_from;
     bool null_separated;
-    struct buffer list_bytes, list_names; // behind `files`, under --files-from
+    char *list_text; // behind `files`, under --files-from
+    struct buffer list_names;
     enum joining joining;
     enum scope scope; // --by, or the command's default
     bool verbose, wants_help, wants_version;

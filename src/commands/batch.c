@@ -132,9 +132,17 @@ static bool run_task(struct file_run *run, struct array *array)
     return true;
 }
 
+static bool is_pipe(const char *file)
+{
+    return file && input_file_size(file) == UNKNOWN_SIZE;
+}
+
 static bool check_one_result(const struct options *options, size_t count, struct error *error)
 {
-    const char *option = options->engine.shard.count ? "--shard" : options_file_writer(options);
+    const char *option = options->engine.shard.count    ? "--shard"
+                         : is_pipe(options->mean3.pair) ? "--pair from a pipe"
+                         : is_pipe(options->lu.solve)   ? "--solve from a pipe"
+                                                        : options_file_writer(options);
     return count == 1 || !option ||
            fail(error,
                 "%s takes one array, not %zu; pick one (FILE:NAME), or join files with --concat or --stack",
@@ -257,7 +265,7 @@ static void take_files(void *context, unsigned worker)
 
 static unsigned count_workers(const struct options *options, size_t files)
 {
-    // One card serves one array at a time, and a second input that every array reads may be a pipe.
+    // One card serves one array at a time, and a second input may be large even if the first is small.
     if (options->engine.device == DEVICE_GPU || options->mean3.pair || options->lu.solve)
         return 1;
     return (unsigned)smaller(smaller(options->engine.threads, files), files_that_can_be_open());

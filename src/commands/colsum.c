@@ -2,15 +2,15 @@
 #include "commands/scoped.h"
 #include "cpu/sum.h"
 
-static size_t describe(const struct summary *summary, uint64_t slot, struct field *fields)
+static size_t describe(const struct scoped_result *scoped, uint64_t slot, struct field *fields)
 {
-    const struct reduction *reduction = summary->reduction;
+    const struct reduction *reduction = scoped->reduction;
     const struct sum_page *page = slots_page(&reduction->slots, slot);
     struct exact_sum sum = sum_in_page(page, slot % SLOTS_PER_PAGE);
     uint64_t missing = page ? page->missing[slot % SLOTS_PER_PAGE] : 0;
-    uint64_t count = summary->slot_elements - missing;
+    uint64_t count = scoped->slot_elements - missing;
     bool is_integer = reduction->scope == SCOPE_COLUMN ? column_is_integer(reduction->array, slot)
-                                                       : summary->is_all_integers;
+                                                       : scoped->is_all_integers;
     fields[0] = (struct field){"count", integer_value(count)};
     fields[1] = (struct field){"missing", integer_value(missing)};
     if (is_integer)

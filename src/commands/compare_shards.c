@@ -1,5 +1,7 @@
-// compare's partial result: written under --shard, and read back by `merge`.
-#include "commands/compare.h"
+#include "commands/compare_shards.h"
+
+#include "commands/commands.h"
+#include "commands/compare_result.h"
 #include "compare/arrays.h"
 #include "compare/folder.h"
 #include "compare/json_tree.h"

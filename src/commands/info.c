@@ -2,22 +2,11 @@
 #include "commands/commands.h"
 #include "engine/stream.h"
 
-static bool ignore_tile(void *state, unsigned worker, const struct tile *tiles, struct error *error)
-{
-    (void)state, (void)worker, (void)tiles, (void)error;
-    return true;
-}
-
 // The rows of a stream, and the types of a text table, are known only at the end.
 static bool settle_schema(const struct job *job, struct array *array, struct error *error)
 {
     bool is_settled = !array->is_text && shape_rows(&array->schema.shape) != UNKNOWN_SIZE;
-    if (is_settled && !array->options->forbid_nan)
-        return true;
-    struct engine engine = job->engine;
-    engine.device = DEVICE_CPU;
-    struct reducer reader = {.ignores_rows = true, .wants_spellings = true, .consume = ignore_tile};
-    return stream_reduce(array, NULL, &reader, NULL, &engine, error);
+    return (is_settled && !array->options->forbid_nan) || stream_read_through(array, &job->engine, error);
 }
 
 static size_t describe_column(const void *context, uint64_t index, struct field *fields)

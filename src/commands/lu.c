@@ -1,7 +1,6 @@
 #include "lu/lu.h"
 
 #include "base/log.h"
-#include "base/span.h"
 #include "commands/batch.h"
 #include "commands/commands.h"
 #include "commands/reducing.h"
@@ -69,11 +68,7 @@ struct report {
 static void write_report(const void *context, FILE *out)
 {
     const struct report *report = context;
-    print_escaped(span_of(report->array->file), out);
-    if (report->array->name) {
-        fputc(':', out);
-        print_escaped(span_of(report->array->name), out);
-    }
+    print_array_name(report->array->file, report->array->name, out);
     fprintf(out, ": %s", statuses[report->status].name);
     if (report->status != LU_OK)
         fprintf(out, ": %s", statuses[report->status].meaning);

@@ -3,36 +3,36 @@
 #include "common/extremes.h"
 
 // One end of a slot's range, as a value and its place.
-static void describe_end(const struct summary *summary, struct number number, uint64_t index,
+static void describe_end(const struct scoped_result *scoped, struct number number, uint64_t index,
                          uint64_t *index_room, struct field *value, struct field *place)
 {
-    const struct array *array = summary->reduction->array;
+    const struct array *array = scoped->reduction->array;
     uint64_t row = index / array->selection.count;
     uint64_t column = index % array->selection.count;
     uint64_t position = selection_position(&array->selection, column);
     value->value = number_value(number, column_is_integer(array, column));
-    if (summary->reduction->scope == SCOPE_ALL) {
+    if (scoped->reduction->scope == SCOPE_ALL) {
         shape_index(&array->schema.shape, row, position, index_room);
         place->value = index_value(index_room, array->schema.shape.rank);
     } else {
-        place->value = integer_value(summary->reduction->scope == SCOPE_COLUMN ? row : position);
+        place->value = integer_value(scoped->reduction->scope == SCOPE_COLUMN ? row : position);
     }
 }
 
-static size_t describe(const struct summary *summary, uint64_t slot, struct field *fields)
+static size_t describe(const struct scoped_result *scoped, uint64_t slot, struct field *fields)
 {
-    const struct extremes *page = slots_page(&summary->reduction->slots, slot);
+    const struct extremes *page = slots_page(&scoped->reduction->slots, slot);
     const struct extremes *found = page ? &page[slot % SLOTS_PER_PAGE] : &(struct extremes){0};
-    fields[0] = (struct field){"count", integer_value(summary->slot_elements - found->missing)};
+    fields[0] = (struct field){"count", integer_value(scoped->slot_elements - found->missing)};
     fields[1] = (struct field){"missing", integer_value(found->missing)};
     fields[2] = (struct field){"min", {.kind = VALUE_ABSENT}};
     fields[3] = (struct field){"argmin", {.kind = VALUE_NO_INDEX}};
     fields[4] = (struct field){"max", {.kind = VALUE_ABSENT}};
     fields[5] = (struct field){"argmax", {.kind = VALUE_NO_INDEX}};
     if (found->has_values) {
-        describe_end(summary, extremes_min(found), found->min_index, summary->indices[0], &fields[2],
+        describe_end(scoped, extremes_min(found), found->min_index, scoped->indices[0], &fields[2],
                      &fields[3]);
-        describe_end(summary, extremes_max(found), found->max_index, summary->indices[1], &fields[4],
+        describe_end(scoped, extremes_max(found), found->max_index, scoped->indices[1], &fields[4],
                      &fields[5]);
     }
     return 6;

@@ -2,31 +2,31 @@
 
 static size_t describe_row(const void *context, uint64_t row, struct field *fields)
 {
-    const struct summary *summary = context;
+    const struct scoped_result *scoped = context;
     fields[0] = (struct field){"row", integer_value(row)};
-    return 1 + summary->command->describe(summary, row, fields + 1);
+    return 1 + scoped->command->describe(scoped, row, fields + 1);
 }
 
 static size_t describe_column(const void *context, uint64_t column, struct field *fields)
 {
-    const struct summary *summary = context;
-    const struct array *array = summary->reduction->array;
+    const struct scoped_result *scoped = context;
+    const struct array *array = scoped->reduction->array;
     uint64_t position = selection_position(&array->selection, column);
     size_t count = 0;
     fields[count++] = (struct field){"column", integer_value(position)};
-    if (summary->has_names) {
+    if (scoped->has_names) {
         const char *name = array->schema.columns[position].name;
         fields[count++] =
             (struct field){"name", name ? text_value(name) : (struct value){.kind = VALUE_OMITTED}};
     }
-    return count + summary->command->describe(summary, column, fields + count);
+    return count + scoped->command->describe(scoped, column, fields + count);
 }
 
-static struct listing list_columns(const struct array *array, const struct summary *summary)
+static struct listing list_columns(const struct array *array, const struct scoped_result *scoped)
 {
     const struct shape *shape = &array->schema.shape;
     struct listing listing = {
-        "columns", array->selection.count, {1, {array->selection.count}}, describe_column, summary};
+        "columns", array->selection.count, {1, {array->selection.count}}, describe_column, scoped};
     if (shape->rank > 2 && !array->selection.positions) { // the shape of one frame
         listing.shape.rank = shape->rank - 1;
         memcpy(listing.shape.sizes, shape->sizes + 1, (size_t)listing.shape.rank * sizeof *shape->sizes);
@@ -42,7 +42,7 @@ static bool emit(const struct scoped_command *command, const struct reduction *r
     uint64_t rows = shape_rows(&array->schema.shape);
     uint64_t columns = array->selection.count;
     uint64_t indices[2][MAX_AXES];
-    struct summary summary = {
+    struct scoped_result scoped = {
         .reduction = reduction,
         .command = command,
         .slot_elements =
@@ -51,18 +51,18 @@ static bool emit(const struct scoped_command *command, const struct reduction *r
         .indices = indices,
     };
     for (uint64_t i = 0; table && i < columns; i++) {
-        summary.is_all_integers &= column_is_integer(array, i);
-        summary.has_names |= table[selection_position(&array->selection, i)].name != NULL;
+        scoped.is_all_integers &= column_is_integer(array, i);
+        scoped.has_names |= table[selection_position(&array->selection, i)].name != NULL;
     }
 
     struct field fields[MAX_ENTRY_FIELDS];
     struct result result = {.command = command->name, .fields = fields};
     if (reduction->scope == SCOPE_ALL)
-        result.field_count = command->describe(&summary, 0, fields);
+        result.field_count = command->describe(&scoped, 0, fields);
     else if (reduction->scope == SCOPE_ROW)
-        result.listing = (struct listing){"rows", rows, {1, {rows}}, describe_row, &summary};
+        result.listing = (struct listing){"rows", rows, {1, {rows}}, describe_row, &scoped};
     else
-        result.listing = list_columns(array, &summary);
+        result.listing = list_columns(array, &scoped);
     return emit_reduced(printer, array, result, error);
 }
 

@@ -3,7 +3,7 @@
 
 #include "commands/reducing.h"
 
-struct summary {
+struct scoped_result {
     const struct reduction *reduction;
     const struct scoped_command *command;
     uint64_t slot_elements; // missing ones too
@@ -15,7 +15,7 @@ struct scoped_command {
     const char *name;
     const struct statistic *statistic;
     // Fills in a slot's fields and returns their number.
-    size_t (*describe)(const struct summary *summary, uint64_t slot, struct field *fields);
+    size_t (*describe)(const struct scoped_result *scoped, uint64_t slot, struct field *fields);
 };
 
 // `column` counts among those selected.

@@ -7,62 +7,6 @@
 #include "input/flatten.h"
 #include "input/formats/format.h"
 
-struct read_options read_options_for(enum side side, const struct read_options *read,
-                                     const struct compare_options *options)
-{
-    struct read_options own = *read;
-    if (side == EXPECTED && options->has_expected_dtype) {
-        own.has_dtype = true;
-        own.dtype = options->expected_dtype;
-    }
-    return own;
-}
-
-bool require_device(const struct engine *engine, struct error *error)
-{
-    bool use_gpu;
-    return engine->device != DEVICE_GPU ||
-           engine_choose(engine, (struct estimate){0, 0}, NULL, &use_gpu, error);
-}
-
-bool operands_open(struct operand *operands, const char *const *arguments, const struct read_options *read,
-                   const struct compare_options *options, struct error *error)
-{
-    for (int side = 0; side < 2; side++) {
-        operands[side] = (struct operand){.read = read_options_for(side, read, options)};
-        operands[side].read.columns = NULL;
-        operands[side].read.shape.rank = 0;
-    }
-    if (!strcmp(arguments[ACTUAL], "-") && !strcmp(arguments[EXPECTED], "-"))
-        return fail(error, "standard input can be only one of the two sides; name a file for the other");
-    for (int side = 0; side < 2; side++)
-        TRY(input_open(&operands[side].input, arguments[side], &operands[side].read, error));
-    return true;
-}
-
-void operands_close(struct operand *operands)
-{
-    input_close(&operands[ACTUAL].input);
-    input_close(&operands[EXPECTED].input);
-}
-
-bool operands_match_by_name(const struct operand *operands)
-{
-    const struct input *actual = &operands[ACTUAL].input;
-    const struct input *expected = &operands[EXPECTED].input;
-    return actual->names && expected->names && !(actual->picked_by_name && expected->picked_by_name);
-}
-
-bool check_single_arrays(const struct operand *operands, struct error *error)
-{
-    for (const struct operand *operand = operands; operand < operands + 2; operand++)
-        if (operand->input.count > 1)
-            return fail(error, "holds %zu arrays where one is needed; pick it with FILE:NAME",
-                        operand->input.count) ||
-                   fail_in(error, operand->input.file);
-    return true;
-}
-
 static bool is_raw(const struct operand *operand)
 {
     return operand->input.format == raw_format;
@@ -190,8 +134,9 @@ bool array_pair_open_bytes(struct array_pair *pair, const char *const *paths, st
         *array = (struct array){.file = paths[side], .format = "raw", .options = &plain};
         array->source = array->file_source = source_open(paths[side], error);
         pair->byte_sources[side] = array->source;
-        if (!array->source || !dense_open(array, &bytes, error) || !array_apply_options(array, error))
+        if (!array->source || !dense_open(array, &bytes, error))
             return fail_in(error, paths[side]);
+        array_select_all(array);
     }
     return true;
 }
@@ -205,20 +150,12 @@ void array_pair_close(struct array_pair *pair)
     findings_free(&pair->findings);
 }
 
-static bool discard(void *state, unsigned worker, const struct tile *tiles, struct error *error)
-{
-    (void)state, (void)worker, (void)tiles, (void)error;
-    return true;
-}
-
 // An array that will not be compared is still read, if only that tells its shape and whether it is sound.
-static bool settle(struct array *array, unsigned threads, struct error *error)
+static bool settle(struct array *array, const struct engine *engine, struct error *error)
 {
-    static const struct reducer reader = {.wants_spellings = true, .consume = discard};
     bool is_settled =
         !array->is_text && !array->options->forbid_nan && array->source && source_mapped(array->source);
-    return is_settled || stream_reduce(array, NULL, &reader, NULL,
-                                       &(struct engine){.device = DEVICE_CPU, .threads = threads}, error);
+    return is_settled || stream_read_through(array, engine, error);
 }
 
 static bool may_be_compared(const struct array_pair *pair)
@@ -234,8 +171,8 @@ bool array_pair_read(struct array_pair *pair, const struct compare_options *opti
     TRY(findings_init(&pair->findings, pair->arrays->selection.count, options->first, options->map, error));
     if (may_be_compared(pair))
         return compare_values(pair->arrays, options, engine, &pair->findings, error);
-    return require_device(engine, error) && settle(&pair->arrays[ACTUAL], engine->threads, error) &&
-           settle(&pair->arrays[EXPECTED], engine->threads, error);
+    return engine_require_device(engine, error) && settle(&pair->arrays[ACTUAL], engine, error) &&
+           settle(&pair->arrays[EXPECTED], engine, error);
 }
 
 // Whether a column holds integers is known only once all of it has been read.

@@ -1,15 +1,9 @@
 // Compares one array with another: opens them so that they fit, reads them, and gives the verdict.
 #pragma once
 
+#include "compare/operands.h"
 #include "compare/outcome.h"
 #include "engine/engine.h"
-#include "input/input.h"
-
-// An open file, with read options of its own, since not every option fits both sides.
-struct operand {
-    struct input input;
-    struct read_options read;
-};
 
 // All zeros is closed.
 struct array_pair {
@@ -19,23 +13,6 @@ struct array_pair {
     struct source *byte_sources[2]; // of files that no input has open
     struct findings findings;
 };
-
-struct read_options read_options_for(enum side side, const struct read_options *read,
-                                     const struct compare_options *options);
-
-// Work that gives the card nothing to do still fails under --device gpu if there is none.
-bool require_device(const struct engine *engine, struct error *error);
-
-// Opens ACTUAL and EXPECTED; `read` is as typed. operands_close() follows, whatever this returns.
-bool operands_open(struct operand *operands, const char *const *arguments, const struct read_options *read,
-                   const struct compare_options *options, struct error *error);
-void operands_close(struct operand *operands);
-
-// Both hold named arrays, and not both were picked by name.
-bool operands_match_by_name(const struct operand *operands);
-
-// Fails if either holds several arrays.
-bool check_single_arrays(const struct operand *operands, struct error *error);
 
 // array_pair_close() follows these, whatever they return.
 bool array_pair_open(struct array_pair *pair, struct operand *operands, const size_t *indices,

@@ -1,8 +1,9 @@
 // Compares two JSON or JSON Lines files leaf by leaf.
 #pragma once
 
-#include "compare/arrays.h"
 #include "compare/filter.h"
+#include "compare/operands.h"
+#include "compare/outcome.h"
 
 // What an outcome points to. All zeros is empty.
 struct json_findings {

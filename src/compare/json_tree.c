@@ -6,14 +6,13 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/scan.h"
 #include "input/formats/format.h"
-#include "input/formats/scan.h"
 
 // Neither can occur in UTF-8.
 #define NUMBER_MARK '\xff'
 #define HIDDEN_NUL "\xc0\x80"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define DIGITS "0123456789"
 
 bool has_json_name(struct span name)
@@ -47,6 +46,7 @@ static bool spells_number(const char *text)
 struct rewriter {
     struct span rest;
     char *out;
+    int depth;
 };
 
 static void pass_on(struct rewriter *rewriter, size_t size)
@@ -104,6 +104,8 @@ static bool rewrite(struct rewriter *rewriter)
 {
     while (rewriter->rest.size) {
         char byte = *rewriter->rest.data;
+        rewriter->depth += (byte == '[' || byte == '{') - (rewriter->depth && (byte == ']' || byte == '}'));
+        TRY(rewriter->depth <= CJSON_NESTING_LIMIT);
         if (byte == '"')
             TRY(rewrite_string(rewriter));
         else if (is_word_byte(byte))
@@ -154,8 +156,10 @@ static bool read_documents(struct input *input, struct buffer *copy, cJSON *docu
     rewriter.out = copy->data;
     bool is_whole = rewrite(&rewriter);
     *rewriter.out = '\0';
-    return source_check_unchanged(input->file_source, error) &&
-           parse_documents(copy->data, rewriter.out, is_whole, documents, error);
+    TRY(source_check_unchanged(input->file_source, error));
+    if (rewriter.depth > CJSON_NESTING_LIMIT)
+        return fail(error, "its lists and objects nest over %d deep; flatten them", CJSON_NESTING_LIMIT);
+    return parse_documents(copy->data, rewriter.out, is_whole, documents, error);
 }
 
 cJSON *json_tree_read(struct input *input, struct error *error)

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/span.h"
+#include "compare/arrays.h"
 #include "compare/folder.h"
 #include "compare/json.h"
 #include "compare/json_tree.h"
@@ -111,7 +112,7 @@ static bool compare_leaves(struct run *run, struct operand *operands, enum choic
 {
     struct json_findings found = {0};
     struct outcome outcome = {.options = run->matching->options, .label = label};
-    bool succeeded = require_device(run->matching->engine, run->error) &&
+    bool succeeded = engine_require_device(run->matching->engine, run->error) &&
                      compare_json(operands, choice, &found, &outcome, run->error) &&
                      (!outcome.count || conclude(run, &outcome));
     json_findings_free(&found);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <uniwidth.h>
 
 #include "base/span.h"
 #include "output/spell.h"
@@ -93,12 +94,9 @@ static bool fill_row(const struct outcome *outcome, size_t number, struct table_
     return true;
 }
 
-static size_t count_characters(const struct text_cell *cell)
+static size_t cell_width(const struct text_cell *cell)
 {
-    size_t characters = 0;
-    for (size_t i = 0; i < cell->size; i++)
-        characters += (cell->text[i] & 0xc0) != 0x80;
-    return characters;
+    return (size_t)u8_width((const uint8_t *)cell->text, cell->size, "UTF-8");
 }
 
 static void write_table(const struct outcome *outcome, size_t mismatches, FILE *out)
@@ -110,13 +108,13 @@ static void write_table(const struct outcome *outcome, size_t mismatches, FILE *
     struct table_row row;
     for (size_t i = 0; i < rows; i++)
         for (int column = fill_row(outcome, i, &row) ? 0 : COLUMN_COUNT; column < COLUMN_COUNT; column++)
-            widths[column] = larger(widths[column], count_characters(&row.cells[column]));
+            widths[column] = larger(widths[column], cell_width(&row.cells[column]));
     for (size_t i = 0; i < rows; i++) {
         if (!fill_row(outcome, i, &row))
             continue;
         for (size_t column = 0, padding = 0; column < COLUMN_COUNT; column++) {
             fprintf(out, "%*s  %.*s", (int)padding, "", (int)row.cells[column].size, row.cells[column].text);
-            padding = widths[column] - count_characters(&row.cells[column]);
+            padding = widths[column] - cell_width(&row.cells[column]);
         }
         fputc('\n', out);
     }
@@ -129,15 +127,6 @@ static void write_status(const char *word, bool is_good, bool has_colour, FILE *
             : is_good   ? "\033[1;32m"
                         : "\033[1;31m",
             word, has_colour ? "\033[m" : "");
-}
-
-static void write_name(const char *file, const char *array, FILE *out)
-{
-    print_escaped(span_of(file), out);
-    if (array) {
-        fputc(':', out);
-        print_escaped(span_of(array), out);
-    }
 }
 
 static void write_counts(const struct outcome *outcome, FILE *out)
@@ -155,7 +144,8 @@ static void write_counts(const struct outcome *outcome, FILE *out)
     }
 }
 
-void write_headline(const struct outcome *outcome, bool has_colour, FILE *out)
+// One line, without its end.
+static void write_headline(const struct outcome *outcome, bool has_colour, FILE *out)
 {
     const struct array *arrays = outcome->arrays;
     if (outcome->label) {
@@ -166,7 +156,7 @@ void write_headline(const struct outcome *outcome, bool has_colour, FILE *out)
     if (outcome->verdict >= VERDICT_ONLY_ACTUAL) {
         enum side lacking = outcome->verdict == VERDICT_ONLY_ACTUAL ? EXPECTED : ACTUAL;
         fputs("there is no ", out);
-        write_name(outcome->files[lacking], outcome->array_names[lacking], out);
+        print_array_name(outcome->files[lacking], outcome->array_names[lacking], out);
         return;
     }
     if (outcome->verdict == VERDICT_SHAPE_DIFFERS) {
@@ -191,7 +181,7 @@ static void write_sides(const struct outcome *outcome, FILE *out)
 {
     for (int side = 0; side < 2; side++) {
         fputs(side == ACTUAL ? "  actual    " : "  expected  ", out);
-        write_name(outcome->files[side], outcome->array_names[side], out);
+        print_array_name(outcome->files[side], outcome->array_names[side], out);
         if (outcome->arrays) {
             const struct schema *schema = &outcome->arrays[side].schema;
             fprintf(out, ", %s of shape %s", schema_type_name(schema), shape_spell(&schema->shape).text);

@@ -14,10 +14,7 @@ struct totals {
 
 void totals_add(struct totals *totals, const struct outcome *outcome);
 
-// One line, without its end.
-void write_headline(const struct outcome *outcome, bool has_colour, FILE *out);
-
-// The headline and what lies behind it. A brief report, as for one of many arrays, leaves out the first
+// A headline and what lies behind it. A brief report, as for one of many arrays, leaves out the first
 // mismatches.
 void write_report(const struct outcome *outcome, bool is_brief, bool has_colour, FILE *out);
 

@@ -53,3 +53,10 @@ bool engine_choose(const struct engine *engine, struct estimate estimate, const 
     *use_gpu = name != NULL;
     return true;
 }
+
+bool engine_require_device(const struct engine *engine, struct error *error)
+{
+    bool use_gpu;
+    return engine->device != DEVICE_GPU ||
+           engine_choose(engine, (struct estimate){0, 0}, NULL, &use_gpu, error);
+}

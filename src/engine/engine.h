@@ -30,3 +30,6 @@ struct estimate {
 // win. Fails only under DEVICE_GPU.
 bool engine_choose(const struct engine *engine, struct estimate estimate, const char *file, bool *use_gpu,
                    struct error *error);
+
+// Work that gives the card nothing to do still fails under --device gpu if there is none.
+bool engine_require_device(const struct engine *engine, struct error *error);

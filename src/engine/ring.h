@@ -3,7 +3,9 @@
 
 #include <pthread.h>
 
-#include "engine/stream.h"
+#include "engine/reducer.h"
+
+struct gpu_lane;
 
 struct ring {
     const struct reducer *reducer;

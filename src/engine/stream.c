@@ -204,3 +204,19 @@ bool stream_reduce(struct array *first, struct array *second, const struct reduc
                loop.plan.use_gpu ? "GPU" : isa_name(isa_current()));
     return true;
 }
+
+static bool ignore_tile(void *state, unsigned worker, const struct tile *tiles, struct error *error)
+{
+    (void)state, (void)worker, (void)tiles, (void)error;
+    return true;
+}
+
+bool stream_read_through(struct array *array, const struct engine *engine, struct error *error)
+{
+    static const struct reducer reader = {
+        .ignores_rows = true, .wants_spellings = true, .consume = ignore_tile};
+    struct engine on_cpu = *engine;
+    on_cpu.device = DEVICE_CPU;
+    on_cpu.shard = (struct shard){0, 0};
+    return stream_reduce(array, NULL, &reader, NULL, &on_cpu, error);
+}

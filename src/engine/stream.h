@@ -2,32 +2,13 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "engine/reducer.h"
 #include "input/array.h"
-
-struct CUstream_st;
-
-// With two arrays, `tiles` holds two of the same region and dtype (both widened if the arrays' types differ).
-// Tiles are never empty, and arrive in any order.
-struct reducer {
-    bool ignores_rows, wants_spellings, wants_whole_rows, takes_unaligned; // see struct tiling
-
-    // Optional. Called once the arrays are started; `workers` bounds `worker` below.
-    bool (*start)(void *state, unsigned workers, struct error *error);
-
-    // Called side by side. The GPU engine calls it too, for tiles with residues or spellings.
-    bool (*consume)(void *state, unsigned worker, const struct tile *tiles, struct error *error);
-
-    // Called one at a time. A tile on the card is contiguous and starts on a 256-byte boundary; it lives
-    // until the work queued on `stream` is done. consume_on_gpu should only queue.
-    bool (*start_on_gpu)(void *state, struct CUstream_st *stream, struct error *error);
-    bool (*consume_on_gpu)(void *state, const struct tile *tiles, struct CUstream_st *stream,
-                           struct error *error);
-    // Merges what the card holds into `state`. Not called after a failure: the state's owner frees the card's
-    // memory.
-    bool (*finish_on_gpu)(void *state, struct CUstream_st *stream, struct error *error);
-};
 
 // Starts and finishes the arrays. `second` may be NULL; otherwise both select as many columns, and the rows
 // that only one of them has are read but not consumed: the caller compares the settled shapes.
 bool stream_reduce(struct array *first, struct array *second, const struct reducer *reducer, void *state,
                    const struct engine *engine, struct error *error);
+
+// Reads an array on the CPU only to settle its schema and find its faults.
+bool stream_read_through(struct array *array, const struct engine *engine, struct error *error);

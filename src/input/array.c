@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "cpu/convert.h"
-#include "input/flatten.h"
 
 // A sparse entry costs about as much as so many elements of a tile.
 #define ELEMENTS_PER_ENTRY 64
@@ -13,6 +12,11 @@ void array_select(struct array *array, struct selection selection)
 {
     free(array->selection.positions);
     array->selection = selection;
+}
+
+void array_select_all(struct array *array)
+{
+    array_select(array, (struct selection){shape_columns(&array->schema.shape), NULL});
 }
 
 bool array_select_numeric(struct array *array, struct error *error)
@@ -50,19 +54,8 @@ bool array_reshape(struct array *array, const struct shape *shape, struct error 
     if (array->schema.columns || !array->decoder->reshape)
         return fail(error, "cannot be reshaped to %s; leave out --shape", shape_spell(shape).text);
     TRY(array->decoder->reshape(array, shape, error));
-    array_select(array, (struct selection){shape_columns(&array->schema.shape), NULL});
+    array_select_all(array);
     return true;
-}
-
-bool array_apply_options(struct array *array, struct error *error)
-{
-    const struct read_options *options = array->options;
-    array_select(array, (struct selection){shape_columns(&array->schema.shape), NULL});
-    if (options->shape.rank && array->schema.columns)
-        TRY(flatten_table(array, error));
-    if (options->shape.rank)
-        TRY(array_reshape(array, &options->shape, error));
-    return !options->columns || selection_parse(options->columns, &array->schema, &array->selection, error);
 }
 
 bool array_is_sparse(const struct array *array)

@@ -100,6 +100,7 @@ struct array {
 
 // Replaces the selection, and takes over its positions.
 void array_select(struct array *array, struct selection selection);
+void array_select_all(struct array *array);
 
 // Narrows the selection to the numeric columns; an error if a table has none, or --columns names a text
 // column.
@@ -125,6 +126,3 @@ bool array_read_in_order(struct array *array, tile_visitor visit, void *context,
 bool tile_widen(struct tile *tile, struct buffer *into, struct buffer *residues_into, struct error *error);
 
 void workspace_free(struct workspace *workspace);
-
-// For input.c, once the format has set the decoder up: applies --shape and --columns.
-bool array_apply_options(struct array *array, struct error *error);

@@ -287,7 +287,7 @@ static bool dense_finish(struct array *array, struct error *error)
 static void dense_close(void *state)
 {
     struct dense *dense = state;
-    free(dense->storage.missing_values);
+    missing_list_free(&dense->storage.missing);
     free(dense->fields);
     free(dense);
 }
@@ -356,8 +356,6 @@ bool dense_open(struct array *array, const struct dense_layout *layout, struct e
     dense->item_bytes =
         layout->fields ? layout->record_size : dtype_size(layout->dtype) * (layout->is_complex ? 2 : 1);
     dense->first_nan = UINT64_MAX;
-    if (!dense->item_bytes || (layout->fields && !layout->field_count))
-        return fail(error, "its records have no fields; check how the file was written");
     TRY(describe(&array->schema, dense, error));
 
     int unknown = shape_unknown_axis(&layout->shape);

@@ -22,7 +22,7 @@ struct dense_layout {
     bool allows_trailer; // other bytes may follow the array; they are still read, so that checksums are
                          // checked
 
-    // A table of records, if there are fields: a row for each element of `shape`.
+    // A table of records, if there are fields: a row for each element of `shape`. A record is not empty.
     const struct record_field *fields;
     size_t field_count, record_size;
 

@@ -1,9 +1,7 @@
 #include "input/dense_tile.h"
 
-#include <stdlib.h>
 #include <unistr.h>
 
-#include "common/decimal.h"
 #include "cpu/convert.h"
 
 // Kernels are quick on narrow tiles only if these are contiguous.
@@ -40,27 +38,13 @@ static uint64_t fortran_place(const struct shape *shape, uint64_t number)
     return place * shape->sizes[0] + number;
 }
 
-// Words in --na are for text, and match nothing here.
-static bool parse_missing_values(struct dense_storage *storage, const char *list, struct error *error)
-{
-    storage->missing_values = allocate(list ? strlen(list) : 0, sizeof(struct number), error);
-    TRY(storage->missing_values);
-    while (list && *(list += strspn(list, ", "))) {
-        size_t size = strcspn(list, ", ");
-        storage->missing_count +=
-            decimal_read(list, size, '.', &storage->missing_values[storage->missing_count]) != DECIMAL_NONE;
-        list += size;
-    }
-    return true;
-}
-
 bool dense_storage_prepare(struct dense_storage *storage, const struct array *array, struct error *error)
 {
     const struct dense_layout *layout = &storage->layout;
     const struct selection *selection = &array->selection;
-    TRY(parse_missing_values(storage, array->options->missing_values, error));
+    TRY(missing_list_parse(&storage->missing, array->options->missing_values, error));
     storage->arrangement = find_arrangement(layout, &array->schema.shape);
-    storage->widens = storage->missing_count || layout->has_fill || layout->is_scaled;
+    storage->widens = storage->missing.number_count || layout->has_fill || layout->is_scaled;
     storage->tile_dtype = layout->dtype;
     storage->row_bytes = dtype_size(layout->dtype);
     if (storage->arrangement == ARRANGED_BY_ROWS)
@@ -190,8 +174,8 @@ static bool interpret(const struct dense_storage *storage, enum dtype dtype, con
         has_residues = false;
         dtype = DTYPE_F64;
     }
-    for (size_t i = 0; i < storage->missing_count; i++)
-        blank_out(as_stored(storage->missing_values[i], dtype), count, values, residues);
+    for (size_t i = 0; i < storage->missing.number_count; i++)
+        blank_out(as_stored(storage->missing.numbers[i], dtype), count, values, residues);
     return has_residues;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "input/dense.h"
+#include "input/missing.h"
 
 enum arrangement {
     ARRANGED_BY_ROWS,
@@ -17,8 +18,7 @@ struct dense_storage {
 
     bool widens; // tiles are DTYPE_F64 with residues, not `tile_dtype` as stored
     enum dtype tile_dtype;
-    struct number *missing_values;
-    size_t missing_count;
+    struct missing_list missing; // its words match nothing here
 };
 
 // Stored bytes that are in memory: `bytes` stands `origin` bytes into the array.

@@ -6,9 +6,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/scan.h"
+#include "input/flatten.h"
 #include "input/formats/format.h"
 #include "input/formats/module.h"
-#include "input/formats/scan.h"
 #include "input/read_ahead.h"
 
 static bool stat_file(const char *path, struct stat *status)
@@ -96,24 +97,6 @@ static bool find_format(struct input *input, struct error *error)
     return !input->format->refusal || fail(error, "%s", input->format->refusal);
 }
 
-bool input_add_member(struct input *input, struct span name, const void *entry, struct error *error)
-{
-    TRY(buffer_reserve(&input->members, input->count + 1, sizeof(struct member), error));
-    struct member *member = (struct member *)input->members.data + input->count;
-    *member = (struct member){copy_text(name.data, name.size, error), entry};
-    TRY(member->name);
-    input->count++;
-    return true;
-}
-
-bool input_replace_source(struct input *input, struct array *array, struct source *source)
-{
-    TRY(source);
-    input->source = array->source;
-    array->source = source;
-    return true;
-}
-
 static int compare_members(const void *a, const void *b)
 {
     return strcmp(((const struct member *)a)->name, ((const struct member *)b)->name);
@@ -190,6 +173,17 @@ bool input_open(struct input *input, const char *argument, const struct read_opt
     return false;
 }
 
+bool input_apply_options(struct array *array, struct error *error)
+{
+    const struct read_options *options = array->options;
+    array_select_all(array);
+    if (options->shape.rank && array->schema.columns)
+        TRY(flatten_table(array, error));
+    if (options->shape.rank)
+        TRY(array_reshape(array, &options->shape, error));
+    return !options->columns || selection_parse(options->columns, &array->schema, &array->selection, error);
+}
+
 static void describe_packing(const struct input *input, struct array *array)
 {
     size_t used = strlen(array->details);
@@ -213,7 +207,7 @@ bool input_open_array(struct input *input, size_t index, struct array *array, st
         input->source = input->file_source; // the array closes any other
     }
     input->lacks_numbers = false;
-    if (input->reader->open(input, member, array, error) && array_apply_options(array, error)) {
+    if (input->reader->open(input, member, array, error) && input_apply_options(array, error)) {
         describe_packing(input, array);
         return true;
     }

@@ -41,6 +41,8 @@ bool input_open(struct input *input, const char *argument, const struct read_opt
 // input. On failure there is nothing to close.
 bool input_open_array(struct input *input, size_t index, struct array *array, struct error *error);
 void input_close(struct input *input);
+// The last step of opening an array: --shape and --columns.
+bool input_apply_options(struct array *array, struct error *error);
 
 // Of the file that an argument names. The size is 0 if there is none, and UNKNOWN_SIZE if it cannot be opened
 // twice, as a pipe cannot.

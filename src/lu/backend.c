@@ -9,17 +9,14 @@ void show_factoring(void *problem, size_t columns)
     log_progress("factoring", (uint64_t)(STEPS * (1 - left * left * left)), STEPS);
 }
 
-// Memory that is allocated but not yet touched still counts as free, so allocations cannot tell one by one.
 bool host_has_room(struct problem problem, size_t columns, struct error *error)
 {
     double n = (double)problem.n;
     double bytes = sizeof(double) * n * ((double)columns + 2 * (double)problem.sides);
-    if (bytes < 64 * MIB)
-        return true;
-    double available = (double)memory_available();
-    return bytes <= available ||
+    return memory_has_room(bytes) ||
            fail(error,
                 "too little memory: a %zu by %zu matrix takes %.3g GB%s, and %.3g GB are free; use a larger "
                 "machine",
-                problem.n, problem.n, bytes * 1e-9, problem.sides ? " with --solve" : "", available * 1e-9);
+                problem.n, problem.n, bytes * 1e-9, problem.sides ? " with --solve" : "",
+                (double)memory_available() * 1e-9);
 }

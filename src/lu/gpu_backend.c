@@ -29,9 +29,8 @@ static void *create(struct problem problem, struct error *error)
                              : NULL;
     if (!lu)
         return NULL;
-    bool no_room;
-    *lu = (struct card_lu){.problem = problem,
-                           .card = gpu_lu_create(problem.n, problem.sides, &no_room, error)};
+
+    *lu = (struct card_lu){.problem = problem, .card = gpu_lu_create(problem.n, problem.sides, error)};
     if (lu->card)
         return lu;
     destroy(lu);

@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 #include <stdatomic.h>
-#include <sys/stat.h>
 
 #include "engine/stream.h"
 #include "input/dense.h"
+#include "input/input.h"
 
 #define SHED_ENTRIES MIB
 
@@ -75,7 +75,9 @@ bool open_matrix(const struct matrix *matrix, const char *file, struct array *ar
     *array = (struct array){.file = file, .format = "raw", .options = &defaults};
     array->source =
         source_from_memory(matrix->whole.data, matrix->rows * matrix->columns * sizeof(double), error);
-    return array->source && dense_open(array, &layout, error) && array_apply_options(array, error);
+    TRY(array->source && dense_open(array, &layout, error));
+    array_select_all(array);
+    return true;
 }
 
 struct survey find_non_finite(const struct matrix *matrix)
@@ -103,7 +105,5 @@ bool refuse_non_finite(const struct array *array, struct survey survey, struct e
 
 bool can_be_read_again(const struct array *array)
 {
-    struct stat status;
-    return array->source && strcmp(array->file, "-") != 0 && !stat(array->file, &status) &&
-           S_ISREG(status.st_mode);
+    return array->source && input_file_size(array->file) != UNKNOWN_SIZE;
 }

@@ -36,7 +36,7 @@ struct lu {
     const struct engine *engine;
     const struct backend *backend;
     void *state;
-    struct summary summary;
+    struct matrix_summary summary;
     double *vector;
 };
 

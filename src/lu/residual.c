@@ -92,7 +92,7 @@ static void multiply(struct product product, unsigned threads)
     team_share(threads_worth((double)n * (double)n, threads), divide_up(n, STRIP), multiply_strip, &product);
 }
 
-bool check_factors(const struct matrix *factors, const int64_t *order, struct summary summary,
+bool check_factors(const struct matrix *factors, const int64_t *order, struct matrix_summary summary,
                    unsigned threads, double *residual, struct error *error)
 {
     size_t n = factors->rows;

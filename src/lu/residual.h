@@ -20,12 +20,12 @@ int residual_shift(struct norm a, struct norm x, struct norm b);
 double backward_error(struct norm r, struct norm a, struct norm x, struct norm b);
 
 // What the survey of common/lu_order.h keeps of A.
-struct summary {
+struct matrix_summary {
     double scale;
     double norm; // of scale·A
     double *probes;
 };
 
 // |w·A - w[order]·L·U| / (|w|·|A|), in the norms that fit a row vector, where w is lu_probe().
-bool check_factors(const struct matrix *factors, const int64_t *order, struct summary summary,
+bool check_factors(const struct matrix *factors, const int64_t *order, struct matrix_summary summary,
                    unsigned threads, double *residual, struct error *error);

@@ -9,7 +9,6 @@
 
 #include "base/log.h"
 #include "output/align.h"
-#include "output/staged_file.h"
 
 #define HOLD_SECONDS 0.3
 

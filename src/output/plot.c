@@ -104,11 +104,7 @@ static void draw(const void *context, FILE *out)
 {
     const struct plot *plot = context;
     const struct result *result = plot->result;
-    print_escaped(span_of(result->file), out);
-    if (result->array) {
-        fputc(':', out);
-        print_escaped(span_of(result->array), out);
-    }
+    print_array_name(result->file, result->array, out);
     fprintf(out, ": %s of %" PRIu64 " %s", plot->drawn, result->listing.count, result->listing.name);
     if (plot->all.undrawn)
         fprintf(out, " (%" PRIu64 " absent or not finite)", plot->all.undrawn);

@@ -16,15 +16,6 @@
 
 #define MAX_LINKS 40
 
-bool fail_to_write(struct error *error)
-{
-    const char *advice = errno == ENOSPC || errno == EDQUOT ? "free some space, or write elsewhere"
-                         : errno == EFBIG                   ? "raise the limit on file size (ulimit -f)"
-                         : errno == ENOMEM                  ? "free some memory"
-                                                            : "check where it leads, and the permissions";
-    return fail(error, "cannot write: %s; %s", strerror(errno), advice);
-}
-
 static bool join_path(char out[PATH_MAX], const char *folder, const char *name)
 {
     errno = ENAMETOOLONG;

@@ -15,6 +15,3 @@ bool staged_file_write(const char *path, contents_writer write_contents, const v
 // The absolute name, with links followed, of the file that `path` would replace. Fails if it cannot be
 // written.
 bool staged_file_target(const char *path, char target[PATH_MAX], struct error *error);
-
-// Describes errno after a failed write, and returns false.
-bool fail_to_write(struct error *error);

@@ -2,19 +2,9 @@
 
 #include <stdlib.h>
 
-#include "common/points.h"
 #include "reduce/on_cpu.h"
 #include "reduce/on_gpu.h"
 #include "reduce/sparse.h"
-
-uint64_t reduction_slot_count(const struct reduction *reduction)
-{
-    if (reduction->point_sets)
-        return POINT_SLOTS;
-    if (reduction->scope == SCOPE_ROW)
-        return shape_rows(&reduction->array->schema.shape);
-    return reduction->scope == SCOPE_COLUMN ? reduction->array->selection.count : 1;
-}
 
 static bool start(void *state, unsigned workers, struct error *error)
 {

@@ -1,6 +1,7 @@
 // Runs a statistic over an array, or sums points, on either engine.
 #pragma once
 
+#include "common/points.h"
 #include "engine/stream.h"
 #include "reduce/scope.h"
 #include "reduce/slots.h"
@@ -42,4 +43,11 @@ bool reduction_run(struct reduction *reduction, struct array *array, struct arra
 struct reducer reduction_reducer(const struct reduction *reduction);
 
 // How many slots there will be; UNKNOWN_SIZE for the rows of a stream.
-uint64_t reduction_slot_count(const struct reduction *reduction);
+static inline uint64_t reduction_slot_count(const struct reduction *reduction)
+{
+    if (reduction->point_sets)
+        return POINT_SLOTS;
+    if (reduction->scope == SCOPE_ROW)
+        return shape_rows(&reduction->array->schema.shape);
+    return reduction->scope == SCOPE_COLUMN ? reduction->array->selection.count : 1;
+}

@@ -29,7 +29,7 @@ void slots_free(struct slots *slots)
 bool slots_check_room(const struct slots *slots, uint64_t count, struct error *error)
 {
     double bytes = (double)count / SLOTS_PER_PAGE * (double)slots->statistic->page_bytes;
-    if (bytes < 64.0 * MIB || bytes <= (double)memory_available())
+    if (memory_has_room(bytes))
         return true;
     return fail(error,
                 "too little memory for %" PRIu64 " results (%.3g bytes); pick fewer columns, or use --by all",

@@ -23,7 +23,7 @@ WRITERS = [
     ("lu", "a.npy", "--factors"),
     ("lu", "a.npy", "--pivots"),
     ("lu", "a.npy", "--perm"),
-    ("compare", "a.npy", "b.npy", "-q", "--junit"),
+    ("compare", "a.npy", "b.npy", "--junit"),
 ]
 each_writer = pytest.mark.parametrize("writer", WRITERS, ids=" ".join)
 
@@ -120,6 +120,12 @@ def test_failed_standard_output(arrstat, matrices, line):
     with open("/dev/full", "wb") as full:
         assert "standard output: cannot write: No space left" in arrstat.error(*line.split(), stdout=full)
     assert "standard output" in arrstat.error(*line.split(), "--device", "cpu", preexec_fn=lambda: os.close(1))
+
+
+def test_a_report_for_ci_records_a_result_that_could_not_be_printed(arrstat, matrices):
+    with open("/dev/full", "wb") as full:
+        arrstat.error("compare", "a.npy", "a.npy", "--junit", "out.xml", stdout=full)
+    assert 'tests="1" failures="0" errors="1"' in (arrstat.folder / "out.xml").read_text()
 
 
 @pytest.mark.parametrize("restore_signals", [True, False])
@@ -219,7 +225,7 @@ def samples(arrstat):
         "lu a.mtx --factors out.npy",
         "lu matrix.csv --solve rhs.csv",
         "compare actual.npy expected.npy --map",
-        "compare actual.npy expected.npy -q --junit out.xml",
+        "compare actual.npy expected.npy --junit out.xml",
         "compare weather.csv weather.csv.gz --json",
         "compare new/a.json old/a.json",
         "compare new old --json",
@@ -253,6 +259,20 @@ def test_any_allocation_may_fail(arrstat, samples, failing_allocator, line):
         assert all(right[2].get(name) == content or name == "out.xml" for name, content in written.items()), doomed
         assert errors[0].startswith(b"arrstat: ")
     assert refusals
+
+
+@pytest.mark.parametrize("line", [("mean3", "--pair"), ("lu", "-p", "status", "--solve")])
+def test_a_piped_second_input_serves_one_array(arrstat, line):
+    name = arrstat.write("a.npy", np.eye(3))
+    piped = (arrstat.folder / name).read_bytes()
+    arrstat.run(*line, "-", name, stdin=piped)
+    assert "from a pipe takes one array, not 2" in arrstat.error(*line, "-", name, name, stdin=piped)
+
+
+def test_the_limit_on_json_depth_is_named(arrstat):
+    deepest, deeper = (arrstat.write(f"{depth}.json", "[" * depth + "1" + "]" * depth) for depth in (1000, 1001))
+    arrstat.run("compare", deepest, deepest)
+    assert "nest over 1000 deep" in arrstat.error("compare", deepest, deeper)
 
 
 @pytest.mark.parametrize("name", ["a.npy", "a.csv"])

@@ -1,6 +1,5 @@
 unit_sources = files('support/support.c')
 subdir('compare')
-subdir('formats')
 subdir('lu')
 subdir('lu_gpu')
 subdir('output')

@@ -133,8 +133,8 @@ bool gpu_lu_survey(gpu_lu *lu, struct gpu_lu_survey *survey, error *error)
 
 bool gpu_lu_column_norms(gpu_lu *lu, double scale, double *norms, double *probes, error *error)
 {
-    TRY(lu::launch(lu::norms_kernel, lu->order / lu::WARP, lu::WARP, 0, lu->urgent, error, lu->matrix, lu->n,
-                   scale, lu->sides, lu->unknowns));
+    TRY(lu::launch(lu::norms_kernel, lu->order / WARP, WARP, 0, lu->urgent, error, lu->matrix, lu->n, scale,
+                   lu->sides, lu->unknowns));
     return lu::download(*lu, norms, lu->sides, lu->n, error) &&
            lu::download(*lu, probes, lu->unknowns, lu->n, error);
 }

@@ -12,8 +12,8 @@ struct CUstream_st;
 struct gpu_lu;
 
 // Room for an n by n matrix, n > 0, and one right-hand side. If `sides` is not 0, room for so many, and for
-// the copy that residuals need. On failure NULL, and `*no_room` says if the card is too small.
-struct gpu_lu *gpu_lu_create(size_t n, size_t sides, bool *no_room, struct error *error);
+// the copy that residuals need. NULL on failure.
+struct gpu_lu *gpu_lu_create(size_t n, size_t sides, struct error *error);
 void gpu_lu_free(struct gpu_lu *lu); // takes NULL
 
 // Queues the conversion of a tile that is on the card into its place; the matrix starts as zeros. `stream`

@@ -68,7 +68,7 @@ bool make_streams(gpu_lu &lu, error *error)
     });
 }
 
-bool set_up(gpu_lu &lu, size_t n, size_t sides, bool *no_room, error *error)
+bool set_up(gpu_lu &lu, size_t n, size_t sides, error *error)
 {
     TRY(make_plan(lu, error));
     lu.n = n;
@@ -77,8 +77,7 @@ bool set_up(gpu_lu &lu, size_t n, size_t sides, bool *no_room, error *error)
     cudaError_t status = cudaErrorMemoryAllocation;
     if (n <= LARGEST_ORDER && sides <= MOST_SIDES && panel_fits(lu, lu.order))
         status = cudaMalloc(&lu.memory, lay_out(lu, sides));
-    *no_room = status == cudaErrorMemoryAllocation;
-    if (*no_room) {
+    if (status == cudaErrorMemoryAllocation) {
         cudaGetLastError();
         return fail(error, "the GPU has no room for a matrix of order %zu; use --device cpu", n);
     }
@@ -93,11 +92,11 @@ bool set_up(gpu_lu &lu, size_t n, size_t sides, bool *no_room, error *error)
 } // namespace
 } // namespace lu
 
-gpu_lu *gpu_lu_create(size_t n, size_t sides, bool *no_room, error *error)
+gpu_lu *gpu_lu_create(size_t n, size_t sides, error *error)
 {
-    *no_room = false;
+
     auto *lu = static_cast<gpu_lu *>(allocate(1, sizeof(gpu_lu), error));
-    if (lu && lu::set_up(*lu, n, sides, no_room, error))
+    if (lu && lu::set_up(*lu, n, sides, error))
         return lu;
     gpu_lu_free(lu);
     return nullptr;

@@ -6,12 +6,11 @@
 #include "base/integers.h"
 #include "cuda/device.h"
 #include "cuda/lu/plan.h"
+#include "cuda/warp.cuh"
 
 namespace lu
 {
 
-constexpr int WARP = 32;
-constexpr unsigned ALL_LANES = 0xffffffff;
 constexpr int GRAIN = GPU_LU_GRAIN;
 constexpr int PANEL = 128;     // columns that one kernel factors
 constexpr int STEPS_AHEAD = 8; // how far the host runs ahead of the card

@@ -52,7 +52,7 @@ __global__ void sample_kernel()
 bool gpu_lu_check_tensor_cores(bool *agree, error *error)
 {
     bool differs;
-    TRY(lu::launch(lu::sample_kernel, lu::SAMPLES, lu::WARP, 0, nullptr, error));
+    TRY(lu::launch(lu::sample_kernel, lu::SAMPLES, WARP, 0, nullptr, error));
     CUDA_TRY(cudaMemcpyFromSymbol(&differs, lu::sample_differs, sizeof differs), error);
     *agree = !differs;
     return true;

@@ -15,13 +15,7 @@ template <typename Entry>
 __device__ void merge_team(Entry &entry, unsigned team, const Target &target, unsigned number)
 {
     for (unsigned distance = team / 2; distance; distance /= 2) {
-        uint32_t words[sizeof entry / 4];
-        memcpy(words, &entry, sizeof entry);
-#pragma unroll
-        for (uint32_t &word : words)
-            word = __shfl_down_sync(~0U, word, distance);
-        Entry other;
-        memcpy(&other, words, sizeof other);
+        Entry other = shuffle_down(entry, distance);
         // Only a merge that counts may run, since a sum's merge can spill.
         if ((threadIdx.x & (team - 1)) < distance)
             merge(entry, other, target, number);

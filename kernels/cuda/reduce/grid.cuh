@@ -2,9 +2,9 @@
 #pragma once
 
 #include "cuda/reduce/reduce.h"
+#include "cuda/warp.cuh"
 
 constexpr unsigned BLOCK_THREADS = 256;
-constexpr unsigned WARP = 32;
 
 // Of 16 bytes, by each thread.
 constexpr unsigned LOADS_IN_FLIGHT = 4;

@@ -5,8 +5,8 @@
 #include <strings.h>
 
 #include "base/integers.h"
+#include "base/scan.h"
 #include "input/formats/readers.h"
-#include "input/formats/scan.h"
 
 #define HEAD_BYTES (64 * KIB)
 #define SURE_SIGNATURE_BYTES 6
@@ -164,17 +164,6 @@ bool format_detect(struct source *source, struct span name, const struct read_op
     else
         *format = raw_format;
     return true;
-}
-
-bool name_has_extension(struct span name, const char *extensions)
-{
-    for (const char *next = extensions; next && *next;) {
-        size_t size = strcspn(next, " ");
-        if (name.size >= size && !strncasecmp(name.data + name.size - size, next, size))
-            return true;
-        next += size + 1;
-    }
-    return false;
 }
 
 const struct format *format_of_name(struct span name)

@@ -1,23 +1,7 @@
-// What a format provides, and the table that finds it.
+// The table of formats, and how a file is matched to one.
 #pragma once
 
-#include "input/input.h"
-
-// One of a file's named arrays.
-struct member {
-    char *name;
-    const void *entry; // the reader's
-};
-
-struct reader {
-    // Only for a file of named arrays, which is then mapped at input->source: calls input_add_member() for
-    // each. `close` gets input->state, even if this fails.
-    bool (*list)(struct input *input, struct error *error);
-    void (*close)(void *state);
-
-    // Sets the decoder up. A named array also sets array->source; any other has no `member`.
-    bool (*open)(struct input *input, const struct member *member, struct array *array, struct error *error);
-};
+#include "input/formats/reader.h"
 
 struct format {
     const char *name;
@@ -40,15 +24,6 @@ extern const struct format *const csv_format, *const raw_format;
 bool format_detect(struct source *source, struct span name, const struct read_options *options,
                    const struct format **format, struct error *error);
 
-bool name_has_extension(struct span name, const char *extensions);
-
 // NULL if the name's extension is of no format.
 const struct format *format_of_name(struct span name);
 bool format_parse(const char *name, const struct format **format, struct error *error);
-
-// For readers.
-bool input_add_member(struct input *input, struct span name, const void *entry, struct error *error);
-
-// Makes the array read from `source`, and keeps the source it had open for as long as the input. False if
-// `source` is NULL.
-bool input_replace_source(struct input *input, struct array *array, struct source *source);

@@ -1,13 +1,11 @@
 // HDF5 and NetCDF-4. The library sees only the file's bytes in memory, and a contiguous dataset is read in
 // place.
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/interrupt.h"
+#include "base/scan.h"
 #include "input/formats/hdf5_library.h"
 #include "input/formats/module.h"
-#include "input/formats/scan.h"
 
 struct container {
     struct span bytes;
@@ -16,43 +14,6 @@ struct container {
     bool met_external_link;
     const char *name;
 };
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-
-void hdf5_lock(const char *file)
-{
-    pthread_mutex_lock(&lock);
-    on_crash_blame(file,
-                   "libhdf5 crashed on it; if memory is not short, the file is damaged: write it again");
-    H5dont_atexit();
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL); // a setting of each thread
-}
-
-void hdf5_unlock(void)
-{
-    on_crash_blame(NULL, NULL);
-    pthread_mutex_unlock(&lock);
-}
-
-static herr_t keep_innermost_cause(unsigned depth, const H5E_error2_t *cause, void *error)
-{
-    if (!depth)
-        error_set(error, 0, "HDF5 cannot read it (%s); if it is truncated or damaged, copy or write it again",
-                  cause->desc);
-    return 0;
-}
-
-void hdf5_describe_last_failure(struct error *error)
-{
-    error_set(error, 0, "HDF5 cannot read it; copy or write it again");
-    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost_cause, error);
-}
-
-void hdf5_release(const hid_t *handle)
-{
-    if (*handle > 0)
-        H5Idec_ref(*handle);
-}
 
 static herr_t refuse_external_link(const char *file, const char *group, const char *other_file,
                                    const char *object, unsigned *flags, hid_t access, void *container)

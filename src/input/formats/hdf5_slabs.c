@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "base/parallel.h"
+#include "base/scan.h"
 #include "input/formats/hdf5_library.h"
-#include "input/formats/scan.h"
 
 #define FILTER_LZF 32000 // h5py's
 #define MAX_FILTERS 2

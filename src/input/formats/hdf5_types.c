@@ -1,6 +1,6 @@
 // HDF5's types as element types and records.
+#include "base/scan.h"
 #include "input/formats/hdf5_library.h"
-#include "input/formats/scan.h"
 
 #define MAX_NESTING 32
 

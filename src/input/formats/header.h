@@ -1,7 +1,7 @@
 // The lines of a header that is text.
 #pragma once
 
-#include "input/formats/scan.h"
+#include "base/scan.h"
 #include "input/source.h"
 
 struct header_lines {

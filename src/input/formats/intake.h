@@ -1,7 +1,7 @@
 // A decompressor's view of the packed bytes.
 #pragma once
 
-#include "input/formats/scan.h"
+#include "base/scan.h"
 #include "input/source.h"
 
 struct intake {

@@ -3,12 +3,14 @@ isal = dependency('libisal')
 lzf = dependency('liblzf')
 
 sources += files('csv.c', 'format.c', 'gzip.c', 'header.c', 'module.c', 'mtx.c', 'mtx_entries.c', 'mtx_place.c',
-                 'mtx_sort.c', 'npy.c', 'pcd.c', 'ply.c', 'points.c', 'raw.c', 'record.c', 'safetensors.c', 'zstd.c')
+                 'mtx_sort.c', 'npy.c', 'pcd.c', 'ply.c', 'points.c', 'raw.c', 'reader.c', 'record.c', 'safetensors.c',
+                 'zstd.c')
 
 # Readers whose libraries are slow to load: see module.h.
 modules = {'npz': [files('npz.c', 'npz_checksum.c'), [dependency('libzip'), dependency('zlib'), isal]]}
 if hdf5.found()
-  hdf5_sources = files('hdf5.c', 'hdf5_driver.c', 'hdf5_mosaic.c', 'hdf5_slabs.c', 'hdf5_types.c', 'netcdf.c')
+  hdf5_sources = files('hdf5.c', 'hdf5_crash.c', 'hdf5_driver.c', 'hdf5_library.c', 'hdf5_mosaic.c', 'hdf5_slabs.c',
+                       'hdf5_types.c', 'netcdf.c')
 
   # Debian's shared libhdf5 brings libcurl and 30 more libraries, which take as long to load as 500 MB do to reduce.
   if get_option('static_hdf5')

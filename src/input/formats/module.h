@@ -2,7 +2,7 @@
 // defines `module_reader`, and may call the functions that exports.list names.
 #pragma once
 
-#include "input/formats/format.h"
+#include "input/formats/reader.h"
 
 extern const struct reader module_reader;
 

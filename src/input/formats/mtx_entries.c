@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "base/parallel.h"
+#include "base/scan.h"
 #include "common/decimal.h"
 #include "input/formats/mtx.h"
-#include "input/formats/scan.h"
 
 #define LEAST_BATCH_BYTES (256 * KIB)
 #define BATCHES_PER_THREAD 2

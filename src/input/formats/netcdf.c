@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <strings.h>
 
+#include "base/scan.h"
 #include "input/formats/hdf5_library.h"
-#include "input/formats/scan.h"
 
 // The attribute, if it is there and holds one value.
 static hid_t open_single_value(hid_t dataset, const char *name)

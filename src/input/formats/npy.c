@@ -1,9 +1,9 @@
 // NumPy's .npy, versions 1 to 3: a Python dict that gives the type, order and shape, then the elements.
 #include <stdlib.h>
 
+#include "base/scan.h"
 #include "input/formats/readers.h"
 #include "input/formats/record.h"
-#include "input/formats/scan.h"
 
 #define MAGIC "\x93NUMPY"
 #define MAX_HEADER_BYTES (64 * MIB)

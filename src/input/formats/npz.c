@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <zip.h>
 
+#include "base/scan.h"
 #include "input/formats/module.h"
 #include "input/formats/npz_checksum.h"
 #include "input/formats/readers.h"
-#include "input/formats/scan.h"
 #include "input/read_ahead.h"
 
 #define MAX_DEFLATE_RATIO 1032

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "input/formats/scan.h"
+#include "base/scan.h"
 
 // Copies text, with blanks in place of the words that are not columns.
 struct eraser {
@@ -37,9 +37,9 @@ static bool erase_some(void *state, void *into, size_t capacity, size_t *got, st
     for (char *byte = into; byte < (char *)into + *got; byte++) {
         if (*byte == '\n')
             eraser->next = eraser->words_left = 0;
-        if (!eraser->is_in_word && !is_blank(*byte))
+        if (!eraser->is_in_word && !is_space(*byte))
             start_word(eraser);
-        eraser->is_in_word = !is_blank(*byte);
+        eraser->is_in_word = !is_space(*byte);
         if (!eraser->is_in_word || !eraser->is_erasing)
             continue;
         unsigned digit = (unsigned)(*byte - '0');

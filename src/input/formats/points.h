@@ -1,7 +1,7 @@
 // What PLY and PCD share: points as lines of text.
 #pragma once
 
-#include "input/formats/format.h"
+#include "input/formats/reader.h"
 #include "input/formats/record.h"
 #include "input/text/table.h"
 

@@ -1,7 +1,7 @@
 // The formats' entry points, for the table in format.c.
 #pragma once
 
-#include "input/formats/format.h"
+#include "input/formats/reader.h"
 
 extern const struct reader csv_reader, mtx_reader, npy_reader, pcd_reader, ply_reader, raw_reader,
     safetensors_reader;

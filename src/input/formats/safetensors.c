@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/scan.h"
 #include "input/dense.h"
 #include "input/formats/readers.h"
-#include "input/formats/scan.h"
 
 #define SIZE_BYTES 8
 #define MAX_HEADER_BYTES (100 * MIB)

@@ -126,7 +126,7 @@ static bool describe(struct array *array, struct error *error)
     else if (first->decoder->decode_on_gpu && !joined->stacked_columns)
         array->decoder = &joined_gpu_stream_decoder;
 
-    array_select(array, (struct selection){shape_columns(&array->schema.shape), NULL});
+    array_select_all(array);
     if (joined->stacked_columns) // --columns has been applied
         array->options = &joined->part_options;
     const char *list = array->options->columns;

@@ -83,9 +83,9 @@ static bool has_decimal_commas(const struct schema *schema, const struct census 
 }
 
 static void describe(struct array *array, const struct preview *preview, const struct head *head,
-                     const struct findings *findings)
+                     const struct detection *detection)
 {
-    const struct dialect *dialect = &findings->layout.dialect;
+    const struct dialect *dialect = &detection->layout.dialect;
     char delimiter[32];
     snprintf(delimiter, sizeof delimiter,
              dialect->cells == 1            ? "one cell a line"
@@ -97,7 +97,7 @@ static void describe(struct array *array, const struct preview *preview, const s
     if (head->has_names)
         snprintf(header, sizeof header, "header on line %" PRIu64, preview_line(preview, head->names_at));
     snprintf(array->details, sizeof array->details, "%s, decimal %s, %s, rows from line %" PRIu64, delimiter,
-             dialect->point == ',' ? "comma" : "point", header, findings->first_line);
+             dialect->point == ',' ? "comma" : "point", header, detection->first_line);
 }
 
 // Says so where a line that might be meant as data is taken for none.
@@ -118,7 +118,7 @@ static void note_guesses(const struct array *array, const struct preview *previe
 }
 
 static bool settle(struct array *array, struct preview *preview, const struct head *head,
-                   struct findings *findings, struct error *error)
+                   struct detection *detection, struct error *error)
 {
     struct schema *schema = &array->schema;
     *schema = (struct schema){.dtype = DTYPE_F64, .shape = {2, {UNKNOWN_SIZE, head->dialect.cells}}};
@@ -128,25 +128,26 @@ static bool settle(struct array *array, struct preview *preview, const struct he
     schema->shape.sizes[1] = count_columns(head, schema->columns);
     TRY(mark_text_columns(array, head, error));
 
-    *findings = (struct findings){{head->dialect, schema->shape.sizes[1]},
-                                  preview_line(preview, head->rows_at),
-                                  head->is_ruled,
-                                  !head->census.has_quotes};
+    *detection = (struct detection){{head->dialect, schema->shape.sizes[1]},
+                                    preview_line(preview, head->rows_at),
+                                    head->is_ruled,
+                                    !head->census.has_quotes};
     if (!array->options->decimal && head->dialect.cells > 1 && has_decimal_commas(schema, &head->census))
-        findings->layout.dialect.point = ',';
+        detection->layout.dialect.point = ',';
     for (size_t i = 0; i < schema->shape.sizes[1]; i++) {
         const struct tally *tally = &head->census.columns[i];
-        bool has_fractions = findings->layout.dialect.point == head->dialect.point ? tally->cells[MEANS_FLOAT]
-                                                                                   : tally_fractions(tally);
+        bool has_fractions = detection->layout.dialect.point == head->dialect.point
+                                 ? tally->cells[MEANS_FLOAT]
+                                 : tally_fractions(tally);
         schema->columns[i].dtype = has_fractions ? DTYPE_F64 : DTYPE_I64;
     }
-    describe(array, preview, head, findings);
+    describe(array, preview, head, detection);
     note_guesses(array, preview, head);
     uint64_t skipped;
     return source_skip(array->source, head->rows_at, &skipped, error);
 }
 
-bool detect_table(struct array *array, const struct missing_list *missing, struct findings *findings,
+bool detect_table(struct array *array, const struct missing_list *missing, struct detection *detection,
                   struct error *error)
 {
     struct preview preview = {.source = array->source, .options = array->options, .missing = missing};
@@ -154,7 +155,7 @@ bool detect_table(struct array *array, const struct missing_list *missing, struc
     struct head head = {0};
     bool found = preview_open(&preview, error) && survey_best(&preview, &survey, error) &&
                  head_find(&preview, &survey, &head, error) &&
-                 settle(array, &preview, &head, findings, error);
+                 settle(array, &preview, &head, detection, error);
     free(head.census.columns);
     survey_free(&survey);
     preview_close(&preview);

@@ -5,7 +5,7 @@
 #include "input/text/reading.h"
 #include "input/text/rows.h"
 
-struct findings {
+struct detection {
     struct layout layout;
     uint64_t first_line; // of the rows
     bool is_ruled;       // dashes underline the header
@@ -13,5 +13,5 @@ struct findings {
 };
 
 // Sets the array's schema and details, and leaves its source at the first row.
-bool detect_table(struct array *array, const struct missing_list *missing, struct findings *findings,
+bool detect_table(struct array *array, const struct missing_list *missing, struct detection *detection,
                   struct error *error);

@@ -75,7 +75,7 @@ static bool check_last_row(const struct table *table, const struct passage *pass
                (int)label.size, label.data);
 }
 
-// Now that the chunk's place is known: reports its first fault, unless that lies past the declared rows.
+// Now that the chunk's place is known: reports its first fault. A row past the declared ones is one.
 static bool conclude(struct table *table, const struct passage *passage, struct attempt *attempt,
                      struct error *error)
 {
@@ -92,17 +92,14 @@ static bool conclude(struct table *table, const struct passage *passage, struct 
     if (rows->count + rows->has_fault > room) {
         size_t at =
             room < rows->count ? rows->cells.starts[room * table->layout.dialect.cells] : rows->fault_at;
-        if (!table->allows_trailer)
-            return fail_at(error, line_at(passage, at),
-                           "more than the %" PRIu64 " rows that the header declares; "
-                           "mend the header",
-                           table->declared_rows);
-        table->relay.has_stopped = true;
-    } else if (rows->has_fault) {
-        return rows_fail(&table->layout, rows, line_at(passage, rows->fault_at), error);
+        return fail_at(error, line_at(passage, at),
+                       "more than the %" PRIu64 " rows that the header declares; mend the header",
+                       table->declared_rows);
     }
+    if (rows->has_fault)
+        return rows_fail(&table->layout, rows, line_at(passage, rows->fault_at), error);
     conversion->tile.region.first_line = first_row;
-    conversion->tile.region.lines = smaller(conversion->tile.region.lines, room);
+
     if (conversion->kinds)
         table_note_kinds(table, conversion->kinds);
     return true;

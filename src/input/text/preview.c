@@ -1,8 +1,8 @@
 #include "input/text/preview.h"
+#include "base/span.h"
 
 #include <inttypes.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define FIRST_SIZE (64 * KIB)
 
 bool preview_grow(struct preview *preview, size_t size, struct error *error)

@@ -1,51 +1,8 @@
 #include "input/text/reading.h"
 
-#include <stdlib.h>
-
 #include "input/text/record.h"
 
 #define NO_BREAK_SPACE "\u00a0"
-
-bool missing_list_parse(struct missing_list *list, const char *typed, struct error *error)
-{
-    *list = (struct missing_list){0};
-    if (!typed)
-        return true;
-    TRY(list->numbers = allocate(strlen(typed), sizeof *list->numbers, error));
-    TRY(list->words = allocate(strlen(typed), sizeof *list->words, error));
-    while (*(typed += strspn(typed, ","))) {
-        size_t size = strcspn(typed, ",");
-        struct span item = trim_blanks((struct span){typed, size});
-        if (decimal_read(item.data, item.size, '.', &list->numbers[list->number_count]) != DECIMAL_NONE)
-            list->number_count++;
-        else
-            list->words[list->word_count++] = item;
-        typed += size;
-    }
-    return true;
-}
-
-bool missing_list_holds(const struct missing_list *list, struct number number)
-{
-    for (size_t i = 0; i < list->number_count; i++)
-        if (number_equal(list->numbers[i], number))
-            return true;
-    return false;
-}
-
-static bool lists_word(const struct missing_list *list, struct span word)
-{
-    for (size_t i = 0; i < list->word_count; i++)
-        if (list->words[i].size == word.size && !memcmp(list->words[i].data, word.data, word.size))
-            return true;
-    return false;
-}
-
-void missing_list_free(struct missing_list *list)
-{
-    free(list->numbers);
-    free(list->words);
-}
 
 // Removes one of the `marks`, which end with NULL, from the front or the back.
 static bool strip(struct span *text, const char *const *marks, bool from_back)
@@ -183,9 +140,9 @@ struct reading cell_read(struct span cell, char point, const struct missing_list
     struct number number;
     enum decimal_kind kind = decimal_read(content.data, content.size, point, &number);
     if (kind == DECIMAL_NONE) {
-        if (!spells_missing(content) && !lists_word(missing, content))
+        if (!spells_missing(content) && !missing_list_has_word(missing, content))
             reading.meaning = guess_meaning(content, point);
-    } else if (!isnan(number.value) && !missing_list_holds(missing, number)) {
+    } else if (!isnan(number.value) && !missing_list_has_number(missing, number)) {
         reading.meaning = kind == DECIMAL_INTEGER ? MEANS_INTEGER
                           : kind == DECIMAL_FLOAT ? MEANS_FLOAT
                                                   : MEANS_LONG_INTEGER;

@@ -2,18 +2,7 @@
 #pragma once
 
 #include "common/cell.h"
-
-// --na. A number matches by value, and anything else by spelling.
-struct missing_list {
-    struct number *numbers;
-    struct span *words;
-    size_t number_count, word_count;
-};
-
-// `typed` may be NULL, and must outlive the list.
-bool missing_list_parse(struct missing_list *list, const char *typed, struct error *error);
-bool missing_list_holds(const struct missing_list *list, struct number number);
-void missing_list_free(struct missing_list *list);
+#include "input/missing.h"
 
 enum meaning {
     MEANS_EMPTY,

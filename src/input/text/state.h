@@ -10,7 +10,6 @@ struct table {
     struct missing_list missing;
     uint64_t first_line;
     uint64_t declared_rows; // or UNKNOWN_SIZE
-    bool allows_trailer;
 
     struct framer framer;
     struct relay relay;

@@ -89,15 +89,15 @@ static struct table *new_table(struct array *array, struct error *error)
 bool table_open(struct array *array, struct error *error)
 {
     struct table *table = new_table(array, error);
-    struct findings findings;
-    TRY(table && detect_table(array, &table->missing, &findings, error));
-    table->layout = findings.layout;
-    table->first_line = findings.first_line;
+    struct detection detection;
+    TRY(table && detect_table(array, &table->missing, &detection, error));
+    table->layout = detection.layout;
+    table->first_line = detection.first_line;
     table->declared_rows = UNKNOWN_SIZE;
-    table->framer.is_ruled = findings.is_ruled;
+    table->framer.is_ruled = detection.is_ruled;
 #if ARRSTAT_CUDA
     // Otherwise the card would hand every chunk back, and `auto` must not count on it.
-    if (findings.is_plain)
+    if (detection.is_plain)
         array->decoder = &plain_decoder;
 #endif
     array->input_bytes = source_remaining(array->source);
@@ -114,7 +114,7 @@ bool table_open_declared(struct array *array, const struct declared_table *decla
     table->layout = (struct layout){{BLANKS, '.', width}, width};
     table->first_line = declared->first_line;
     table->declared_rows = declared->rows;
-    table->allows_trailer = declared->allows_trailer;
+
     table->converter.has_declared_types = true;
 
     array->input_bytes = source_remaining(array->source);

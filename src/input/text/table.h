@@ -10,8 +10,7 @@ bool table_open(struct array *array, struct error *error);
 struct declared_table {
     const struct column *columns; // copied; each cell takes its column's type
     size_t column_count;
-    uint64_t rows;       // fewer is an error
-    bool allows_trailer; // otherwise more is an error too
+    uint64_t rows;       // fewer or more is an error
     uint64_t first_line; // the line number at the source's position
 };
 bool table_open_declared(struct array *array, const struct declared_table *table, struct error *error);

@@ -46,8 +46,8 @@ static bool fill_column(void *context, uint64_t column, unsigned worker, struct 
 static bool set_up(struct bench *bench, struct error *error)
 {
     size_t n = bench->n, bytes = n * n * sizeof(double);
-    bool no_room;
-    TRY(bench->lu = gpu_lu_create(n, 0, &no_room, error));
+
+    TRY(bench->lu = gpu_lu_create(n, 0, error));
     TRY(bench->entries = allocate(n * n, sizeof(double), error));
     TRY(bench->diagonal = allocate(n, sizeof(double), error));
     TRY(bench->pivots = allocate(n, sizeof(int32_t), error));

@@ -6,6 +6,7 @@
 #include "../support/support.h"
 #include "compare/values.h"
 #include "cpu/isa.h"
+#include "input/input.h"
 
 #define PICK(state, choices) (choices)[random_below(state, COUNT_OF(choices))]
 
@@ -143,7 +144,7 @@ void open_in_memory(struct array *array, const char *bytes, size_t size, const s
     struct error error;
     *array = (struct array){.file = "memory", .format = "raw", .options = &plain};
     assert_ok(array->source = source_from_memory(bytes, size, &error));
-    assert_ok(dense_open(array, layout, &error) && array_apply_options(array, &error));
+    assert_ok(dense_open(array, layout, &error) && input_apply_options(array, &error));
 }
 
 static struct findings compare_stored(const struct stored *stored, size_t columns,

@@ -6,6 +6,7 @@
 #include "../support/support.h"
 #include "cpu/isa.h"
 #include "input/dense.h"
+#include "input/input.h"
 
 static int fraction_bits(enum dtype dtype)
 {
@@ -138,7 +139,7 @@ void sample_open(const struct sample *sample, struct array *array)
             layout.shape.sizes[0] = UNKNOWN_SIZE;
     }
     assert_ok(dense_open(array, &layout, &error));
-    assert_ok(array_apply_options(array, &error));
+    assert_ok(input_apply_options(array, &error));
 }
 
 struct sample sample_at_random(enum dtype dtype, struct shape shape, uint64_t *seed)

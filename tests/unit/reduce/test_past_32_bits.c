@@ -3,6 +3,7 @@
 #include "common/extremes.h"
 #include "cpu/sum.h"
 #include "input/dense.h"
+#include "input/input.h"
 #include "reduce/reduction.h"
 
 #define COUNT (((uint64_t)1 << 32) + 12345)
@@ -34,7 +35,7 @@ static const void *reduce(struct reduction *reduction, const struct statistic *s
     assert_ok(array.source = source_from_producer(&producer, &left, UNKNOWN_SIZE, &error));
     assert_ok(
         dense_open(&array, &(struct dense_layout){.shape = {1, {UNKNOWN_SIZE}}, .dtype = DTYPE_U8}, &error));
-    assert_ok(array_apply_options(&array, &error));
+    assert_ok(input_apply_options(&array, &error));
     reduction_init(reduction, statistic, SCOPE_ALL);
     assert_ok(
         reduction_run(reduction, &array, NULL, &(struct engine){.device = device, .threads = 2}, &error));

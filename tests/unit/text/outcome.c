@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "input/input.h"
 #include "input/text/table.h"
 
 #if ARRSTAT_CUDA
@@ -64,7 +65,7 @@ struct outcome read_table(struct span text, const struct read_options *options,
                                  : source_from_memory(copy, text.size, error);
     outcome.succeeded =
         (declared ? table_open_declared(&array, declared, error) : table_open(&array, error)) &&
-        array_apply_options(&array, error) && array_select_numeric(&array, error) &&
+        input_apply_options(&array, error) && array_select_numeric(&array, error) &&
         stream_reduce(&array, NULL, &reducer, &outcome, &way->engine, error);
     if (outcome.succeeded) {
         outcome.rows = array.schema.shape.sizes[0];

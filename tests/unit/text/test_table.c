@@ -208,7 +208,7 @@ Test(gpu_text_tables, read_as_on_the_cpu)
     check_damaged_tables(DEVICE_GPU, 200);
 }
 
-static struct outcome read_declared(const char *text, uint64_t rows, bool allows_trailer)
+static struct outcome read_declared(const char *text, uint64_t rows)
 {
     static const struct column columns[] = {{.name = "x", .dtype = DTYPE_F32},
                                             {.name = "n", .dtype = DTYPE_U8}};
@@ -217,15 +217,14 @@ static struct outcome read_declared(const char *text, uint64_t rows, bool allows
     for (int i = 0; i < 10; i++) {
         free(outcome.cells);
         outcome = read_in_many_ways((struct span){text, strlen(text)}, &(struct read_options){0},
-                                    &(struct declared_table){columns, 2, rows, allows_trailer, 10},
-                                    DEVICE_CPU, &seed);
+                                    &(struct declared_table){columns, 2, rows, 10}, DEVICE_CPU, &seed);
     }
     return outcome;
 }
 
-Test(text_tables, declared_cells_take_their_types_and_end_at_the_trailer)
+Test(text_tables, declared_cells_take_their_types)
 {
-    struct outcome outcome = read_declared("0.1 255\n16777217 0\n-1 -1\n3 0 1 2\n\"", 2, true);
+    struct outcome outcome = read_declared("0.1 255\n16777217 0\n", 2);
     cr_assert(outcome.succeeded && outcome.rows == 2 && outcome.float_columns == 1, "%s",
               outcome.error.message);
     cr_assert(outcome.cells[0].value == 0.1F && outcome.cells[1].value == 255 &&
@@ -247,7 +246,7 @@ Test(text_tables, declared_tables_refuse_what_breaks_the_declaration)
         {"1 2\n3\n", "1 cell", 11},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct outcome outcome = read_declared(cases[i].text, 2, false);
+        struct outcome outcome = read_declared(cases[i].text, 2);
         cr_assert(!outcome.succeeded && strstr(outcome.error.message, cases[i].message) &&
                       outcome.error.line == cases[i].line,
                   "case %zu: %s", i, outcome.error.message);

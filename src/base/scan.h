@@ -25,14 +25,14 @@ static inline bool is_one_of(char byte, const char *choices)
 }
 
 // Line ends count as blanks.
-static inline bool is_blank(char byte)
+static inline bool is_space(char byte)
 {
     return byte == ' ' || (byte >= '\t' && byte <= '\r');
 }
 
 static inline void scan_blanks(struct span *rest)
 {
-    while (rest->size && is_blank(*rest->data))
+    while (rest->size && is_space(*rest->data))
         scan_bytes(rest, 1);
 }
 
@@ -47,7 +47,7 @@ static inline struct span scan_word(struct span *rest)
         low = (word - 0x2121212121212121) & ~word & 0x8080808080808080;
         size += low ? (size_t)__builtin_ctzll(low) / 8 : sizeof word;
     }
-    while (size < rest->size && !is_blank(rest->data[size]))
+    while (size < rest->size && !is_space(rest->data[size]))
         size++;
     return scan_bytes(rest, size);
 }
@@ -87,7 +87,7 @@ static inline bool scan_count(struct span *rest, uint64_t *count)
 // As scan_count(), for a count that is a word of its own.
 static inline bool scan_count_word(struct span *rest, uint64_t *count)
 {
-    return scan_count(rest, count) && (!rest->size || is_blank(*rest->data));
+    return scan_count(rest, count) && (!rest->size || is_space(*rest->data));
 }
 
 // An unsigned integer of up to 8 bytes, at any alignment.

@@ -1,0 +1,41 @@
+#include "input/formats/hdf5_library.h"
+
+#include <pthread.h>
+
+#include "input/formats/hdf5_crash.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+void hdf5_lock(const char *file)
+{
+    pthread_mutex_lock(&lock);
+    on_crash_blame(file);
+    H5dont_atexit();
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL); // a setting of each thread
+}
+
+void hdf5_unlock(void)
+{
+    on_crash_blame(NULL);
+    pthread_mutex_unlock(&lock);
+}
+
+static herr_t keep_innermost_cause(unsigned depth, const H5E_error2_t *cause, void *error)
+{
+    if (!depth)
+        error_set(error, 0, "HDF5 cannot read it (%s); if it is truncated or damaged, copy or write it again",
+                  cause->desc);
+    return 0;
+}
+
+void hdf5_describe_last_failure(struct error *error)
+{
+    error_set(error, 0, "HDF5 cannot read it; copy or write it again");
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost_cause, error);
+}
+
+void hdf5_release(const hid_t *handle)
+{
+    if (*handle > 0)
+        H5Idec_ref(*handle);
+}
