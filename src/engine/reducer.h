@@ -8,7 +8,8 @@ struct CUstream_st;
 // With two arrays, `tiles` holds two of the same region and dtype (both widened if the arrays' types differ).
 // Tiles are never empty, and arrive in any order.
 struct reducer {
-    bool ignores_rows, wants_spellings, wants_whole_rows, takes_unaligned; // see struct tiling
+    bool ignores_rows, wants_spellings, wants_whole_rows, takes_unaligned,
+        goes_down_columns; // see struct tiling
 
     // Optional. Called once the arrays are started; `workers` bounds `worker` below.
     bool (*start)(void *state, unsigned workers, struct error *error);

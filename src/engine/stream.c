@@ -146,6 +146,7 @@ static bool start_arrays(struct loop *loop, struct array *const arrays[2], struc
             .wants_spellings = loop->reducer->wants_spellings,
             .wants_whole_rows = loop->reducer->wants_whole_rows,
             .takes_unaligned = loop->reducer->takes_unaligned,
+            .goes_down_columns = loop->reducer->goes_down_columns,
             .wants_row_order = loop->is_paired,
             .for_gpu = loop->plan.use_gpu && !loop->shard.count,
         };

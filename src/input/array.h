@@ -31,8 +31,9 @@ struct tiling {
     bool wants_row_order; // unless the array is seekable, tiles follow in row-major order: rows, or pieces of
                           // one
     bool wants_seeking;   // if the decoder can fetch, it spools a stream in order to
-    bool is_gathered;     // tiles are small and will be copied, so mapping their pages would not pay
-    bool for_gpu;         // large tiles, and one stretch of columns after another, suit the card
+    bool goes_down_columns; // tall tiles are worth gathering
+    bool is_gathered;       // tiles are small and will be copied, so mapping their pages would not pay
+    bool for_gpu;           // large tiles, and one stretch of columns after another, suit the card
 };
 
 struct array;

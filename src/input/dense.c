@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "cpu/convert.h"
-#include "input/dense_tile.h"
+#include "input/dense_window.h"
 
 // Work down the columns costs something for each column of each tile, so a tile of a wide array has this many
 // lines.
@@ -15,13 +15,14 @@
 #define LONGEST_STREAMED_LINE (4 * MIB)
 // A tile that is copied should stay in the cache until it is reduced.
 #define COPIED_CHUNK (256 * KIB)
+// Smaller blocks are quicker copied together.
+#define SMALLEST_BLOCK (32 * KIB)
 
 struct dense {
     struct dense_storage storage;
     struct record_field *fields;
     uint64_t start;    // the source's position at the first element
     size_t item_bytes; // of an element of layout.shape
-    const char *bytes; // all of them, if the array is seekable
 
     // Tiles form a grid over the lines.
     uint64_t lines, width;
@@ -106,7 +107,8 @@ static void plan_tiles(const struct array *array, struct dense *dense)
     const struct dense_storage *storage = &dense->storage;
     bool takes_whole_lines = !array->transposed && (array->selection.positions || storage->layout.fields);
     size_t chunk_bytes = array->tiling.chunk_bytes;
-    bool is_misaligned = (uintptr_t)dense->bytes % dtype_size(storage->layout.dtype);
+    const char *mapped = source_mapped(array->source);
+    bool is_misaligned = (uintptr_t)mapped % dtype_size(storage->layout.dtype);
     bool is_copied = is_misaligned || storage->widens || storage->layout.big_endian ||
                      (takes_whole_lines && !dense_selects_whole_rows(storage, &array->selection)) ||
                      storage->arrangement == ARRANGED_OTHERWISE;
@@ -114,7 +116,8 @@ static void plan_tiles(const struct array *array, struct dense *dense)
         chunk_bytes = smaller(chunk_bytes, COPIED_CHUNK);
     size_t elements = larger(chunk_bytes / dtype_size(storage->tile_dtype), 1);
 
-    size_t least_lines = array->seekable ? smaller(dense->lines, TALL) : 1;
+    bool is_tall = mapped || (array->seekable && array->tiling.goes_down_columns);
+    size_t least_lines = is_tall ? smaller(dense->lines, TALL) : 1;
     uint64_t across = divide_up(dense->width, larger(elements / larger(least_lines, 1), 1));
     bool is_cut = across > 1 && (array->seekable || !takes_whole_lines) &&
                   (array->transposed || !array->tiling.wants_whole_rows);
@@ -129,6 +132,24 @@ static void plan_tiles(const struct array *array, struct dense *dense)
         dense->tile_lines = larger(smaller(dense->tile_lines, chunk_bytes / larger(dense->line_bytes, 1)), 1);
 }
 
+// A tile that lies within a block is not copied.
+static bool plan_tiles_by_block(const struct array *array, struct dense *dense)
+{
+    struct dense_blocks blocks = dense_fit_blocks(&dense->storage);
+    TRY(blocks.starts && !dense->storage.widens && !array->tiling.for_gpu);
+    bool has_whole_rows = blocks.width >= blocks.whole_width;
+    size_t width = blocks.width / dtype_size(dense->storage.layout.dtype);
+    size_t lines = smaller(blocks.rows, array->tiling.chunk_bytes / blocks.width);
+    const struct tiling *tiling = &array->tiling;
+    // Work along the rows costs something for each, unless two tiles are compared as one run.
+    size_t least_width = tiling->goes_down_columns || tiling->wants_row_order ? TALL : KIB;
+    TRY(has_whole_rows || (width >= least_width && !tiling->wants_whole_rows));
+    TRY(lines * blocks.width >= SMALLEST_BLOCK && (lines >= TALL || !tiling->goes_down_columns));
+    dense->tile_lines = lines;
+    dense->tile_width = smaller(width, dense->width);
+    return true;
+}
+
 static bool dense_start(struct array *array, struct error *error)
 {
     struct dense *dense = array->state;
@@ -136,17 +157,19 @@ static bool dense_start(struct array *array, struct error *error)
     TRY(dense_storage_prepare(storage, array, error));
     array->transposed = storage->arrangement == ARRANGED_BY_COLUMNS;
     dense->line_bytes = storage->row_bytes * (array->transposed ? shape_rows(&array->schema.shape) : 1);
-    if (!source_mapped(array->source) && (array->tiling.wants_seeking || !can_stream(array, dense)))
+    bool reads_regions = dense_can_read_regions(storage, array);
+    if (!source_mapped(array->source) && !reads_regions &&
+        (array->tiling.wants_seeking || !can_stream(array, dense)))
         TRY(spool(array, error));
-    dense->bytes = source_mapped(array->source);
-    array->seekable = dense->bytes != NULL;
+    array->seekable = reads_regions || source_mapped(array->source);
 
     uint64_t rows = shape_rows(&array->schema.shape);
     dense->lines = array->transposed ? array->selection.count : rows;
     dense->width = array->transposed ? rows : array->selection.count;
     if (!dense->width)
         dense->lines = 0;
-    plan_tiles(array, dense);
+    if (!reads_regions || !plan_tiles_by_block(array, dense))
+        plan_tiles(array, dense);
     array->chunk_count = UNKNOWN_SIZE;
     if (dense->lines != UNKNOWN_SIZE)
         array->chunk_count =
@@ -235,16 +258,8 @@ static bool dense_fetch(struct array *array, struct workspace *workspace, struct
                         struct tile *tile, struct error *error)
 {
     const struct dense *dense = array->state;
-    struct dense_window window = {dense->bytes, 0};
-    bool is_one_stretch = dense->storage.arrangement == ARRANGED_BY_ROWS && !region.transposed &&
-                          !array->selection.positions && !dense->fields &&
-                          (region.lines == 1 || region.width == dense->width);
-    if (array->tiling.is_gathered && is_one_stretch) {
-        window.origin = stored_offset(dense, region.first_line, region.first_offset);
-        struct span bytes = {dense->bytes + window.origin, stored_size(dense, &region)};
-        TRY(source_copy_out(array->source, &bytes, &workspace->bytes, error));
-        window.bytes = bytes.data;
-    }
+    struct dense_window window;
+    TRY(dense_find_window(&dense->storage, array, dense->start, region, &workspace->bytes, &window, error));
     return make_tile(array, window, region, workspace, tile, error);
 }
 
@@ -256,7 +271,8 @@ static bool dense_decode(struct array *array, struct workspace *workspace, const
         return dense_fetch(array, workspace, *region, tile, error);
     const struct dense *dense = array->state;
     struct dense_window window = {chunk->bytes,
-                                  stored_offset(dense, region->first_line, region->first_offset)};
+                                  stored_offset(dense, region->first_line, region->first_offset),
+                                  dense->storage.row_bytes};
     if (source_can_read_at(array->source)) {
         TRY(buffer_reserve(&workspace->bytes, chunk->size, 1, error));
         window.bytes = workspace->bytes.data;

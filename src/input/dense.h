@@ -14,6 +14,13 @@ struct record_field {
     size_t text_size;
 };
 
+// Where the bytes of a source with read_at already lie in memory, as a grid of blocks. Widths are in bytes.
+struct dense_blocks {
+    const char *const *starts; // in row-major order; NULL if there are none
+    uint64_t rows, width;      // of a block, even at an edge
+    uint64_t whole_width;      // 0 if the blocks are one run of bytes after another
+};
+
 struct dense_layout {
     struct shape shape; // one axis may be UNKNOWN_SIZE: the source's size then gives it
     enum dtype dtype;
@@ -21,6 +28,8 @@ struct dense_layout {
     bool is_complex;     // pairs of `dtype`; `shape` counts pairs
     bool allows_trailer; // other bytes may follow the array; they are still read, so that checksums are
                          // checked
+
+    struct dense_blocks blocks;
 
     // A table of records, if there are fields: a row for each element of `shape`. A record is not empty.
     const struct record_field *fields;

@@ -294,7 +294,7 @@ bool dense_make_tile(const struct dense_storage *storage, const struct array *ar
     size_t rows = region.transposed ? region.width : region.lines;
     size_t columns = region.transposed ? region.lines : region.width;
     size_t size = dtype_size(storage->tile_dtype);
-    size_t row_bytes = storage->row_bytes;
+    size_t row_bytes = window.row_bytes;
     uint64_t skipped = first_row * row_bytes - window.origin;
     bool is_packed = storage->arrangement == ARRANGED_OTHERWISE && !layout->fields;
     if (storage->arrangement == ARRANGED_OTHERWISE) {

@@ -1,4 +1,4 @@
-// The half of the dense decoder that makes a tile from stored bytes.
+// The part of the dense decoder that makes a tile from stored bytes.
 #pragma once
 
 #include "input/dense.h"
@@ -21,10 +21,12 @@ struct dense_storage {
     struct missing_list missing; // its words match nothing here
 };
 
-// Stored bytes that are in memory: `bytes` stands `origin` bytes into the array.
+// Stored bytes that are in memory: `bytes` stands `origin` bytes into an array whose rows are `row_bytes`
+// apart.
 struct dense_window {
     const char *bytes;
     uint64_t origin;
+    size_t row_bytes;
 };
 
 // Fills in all but `layout`, once the array's shape and selection are fixed.

@@ -30,16 +30,20 @@ static bool consume(void *state, unsigned number, const struct tile *tiles, stru
 
 struct reducer reduction_reducer(const struct reduction *reduction)
 {
-    return (struct reducer)
-    {
+    struct reducer reducer = {
         .ignores_rows = reduction->slots.statistic->kind == STATISTIC_SUM && reduction->scope != SCOPE_ROW,
-        .wants_whole_rows = reduction->point_sets > 0, .takes_unaligned = true, .start = start,
+        .wants_whole_rows = reduction->point_sets > 0,
+        .takes_unaligned = true,
+        .goes_down_columns = reduction->scope == SCOPE_COLUMN,
+        .start = start,
         .consume = consume,
-#if ARRSTAT_CUDA
-        .start_on_gpu = card_window_open, .consume_on_gpu = card_window_consume,
-        .finish_on_gpu = card_window_drain,
-#endif
     };
+#if ARRSTAT_CUDA
+    reducer.start_on_gpu = card_window_open;
+    reducer.consume_on_gpu = card_window_consume;
+    reducer.finish_on_gpu = card_window_drain;
+#endif
+    return reducer;
 }
 
 bool reduction_run(struct reduction *reduction, struct array *array, struct array *pair,

@@ -66,8 +66,8 @@ def uncompressed(bench):
     for name, write in writers.items():
         write(name)
         assert bench.execute(bench.arrstat(*line, name)).stdout == want
-        peers = {".npy": bench.time(bench.arrstat(*line, "a.npy"), runs=9)}
-        seconds = bench.time(bench.arrstat(*line, name), runs=9)
+        seconds, plain = bench.time_in_turn(bench.arrstat(*line, name), bench.arrstat(*line, "a.npy"), runs=31)
+        peers = {".npy": plain}
         if name == "a.ply" and bench.has_module("plyfile"):
             peers["plyfile"] = bench.time(bench.python(PLYFILE.format(name)), runs=1)
         bench.row(f"mean3, {points.nbytes / GIB:.2g} GiB as {Path(name).suffix}", seconds, peers, points.nbytes)
@@ -75,21 +75,54 @@ def uncompressed(bench):
     remove(bench, "a.npy")
 
 
-def compressed(bench):
-    """Members of 8 MiB are repeated, which is quicker than compressing them all."""
-    block = bench.rng.poisson(900, (2048, 2048)).astype("uint16")
-    copies = max(int(16 * bench.scale), 1)
-    line = "colsum", "--dtype", "u16", "--shape", "-1,2048", "--by", "all"
+def chunked(bench):
+    """True lets h5py choose, as it does for a dataset that can grow."""
+    frames = repeated(bench, bench.rng.integers(0, 4096, (8, 512, 2048), "uint16"), GIB)
+    points = repeated(bench, bench.rng.standard_normal((MIB, 3), "float32"), GIB)
+    table = points.reshape(-1, 4096)
+    for what, array, commands, layouts in [
+        ("table", table, ["colsum", "minmax"], [(64, 4096), True]),
+        ("frames", frames, ["colsum", "minmax"], [(1, 512, 2048), True]),
+        ("points", points, ["mean3"], [True]),
+    ]:
+        bench.write_npy("a.npy", array, len(array))
+        for chunks in layouts:
+            write_hdf5(bench, "a.h5", array, chunks=chunks)
+            for command in commands:
+                chunks_give, plain_gives = (bench.execute(bench.arrstat(command, name)) for name in ("a.h5", "a.npy"))
+                assert chunks_give.stdout == plain_gives.stdout
+                lines = (bench.arrstat(command, "-q", name) for name in ("a.h5", "a.npy"))
+                seconds, plain = bench.time_in_turn(*lines, runs=9)
+                name = f"{command}, {what} in HDF5 chunks of {'h5py' if chunks is True else chunks}"
+                bench.row(name, seconds, {".npy": plain}, array.nbytes)
+        remove(bench, "a.h5", "a.npy")
+
+
+def packed(bench, what, content, total, *options):
+    """Members are repeated, which is quicker than compressing them all."""
+    copies = max(int(8 * bench.scale), 1)
+    line = "colsum", "--by", "all", *options
     for suffix, tools in {"gz": ["gzip", "igzip"], "zst": ["zstd"]}.items():
         if bench.has_program(tools[0]):
-            member = bench.execute([tools[0], "-2", "-c", store(bench, "block", block)]).stdout
-            name = store(bench, f"a.bin.{suffix}", *[member] * copies)
-            assert bench.result(*line, name)["sum"] == int(block.sum()) * copies
-            peers = {f"{tool} -t": bench.time([tool, "-t", name]) for tool in tools if bench.has_program(tool)}
-            size = block.nbytes * copies
+            member = bench.execute([tools[0], "-2", "-c", store(bench, "block", content)]).stdout
+            name = store(bench, f"a.{suffix}", *[member] * copies)
+            assert bench.result(*line, name)["sum"] == total * copies
+            testers = {f"{tool} -t": [tool, "-t", name] for tool in tools if bench.has_program(tool)}
+            seconds, *peers = bench.time_in_turn(bench.arrstat(*line, name), *testers.values(), runs=bench.runs)
+            size = len(content) * copies
             bench.row(
-                f"colsum, {size // MIB} MiB of uint16 as .{suffix}", bench.time(bench.arrstat(*line, name)), peers, size
+                f"colsum, {size // MIB} MiB of {what} as .{suffix}",
+                seconds,
+                dict(zip(testers, peers, strict=True)),
+                size,
             )
+
+
+def compressed(bench):
+    block = bench.rng.poisson(900, (2048, 2048)).astype("uint16")
+    packed(bench, "uint16", block.tobytes(), int(block.sum()), "--dtype", "u16", "--shape", "-1,2048")
+    rows = bench.rng.integers(0, 10**8, (100_000, 8))
+    packed(bench, "text", "".join(",".join(map(str, row)) + "\n" for row in rows.tolist()).encode(), int(rows.sum()))
     array = repeated(bench, block, 64 * MIB)
     with zipfile.ZipFile(bench.folder / "a.npz", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("a.npy", files.npy(array))
@@ -165,6 +198,7 @@ def run(bench):
     uncompressed(bench)
     compressed(bench)
     if bench.has_module("h5py"):
+        chunked(bench)
         hdf5(bench)
     ascii_ply(bench)
     if bench.has_module("scipy"):

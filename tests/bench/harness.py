@@ -94,6 +94,11 @@ class Bench:
         """The median seconds of the whole process, with its output discarded."""
         return median_seconds(lambda: self.execute(command, status, subprocess.DEVNULL), runs or self.runs)
 
+    def time_in_turn(self, *commands, runs):
+        """The median seconds of each, taking turns, so that a drift of the machine does not pass for a difference."""
+        rounds = [[self.time(command, runs=1) for command in commands] for _ in range(runs)]
+        return [statistics.median_low(times) for times in zip(*rounds, strict=True)]
+
     def time_call(self, action, runs=None):
         """The median seconds of a call in this process, which leaves a peer's start-up out."""
         return median_seconds(action, runs or self.runs)

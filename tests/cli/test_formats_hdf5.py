@@ -54,6 +54,41 @@ def test_storage(arrstat, create, storage):
 
 
 @pytest.mark.parametrize(
+    ("shape", "chunks", "dtype"),
+    [
+        ((300, 2100), (128, 128), "f4"),
+        ((300, 2100), (70, 1100), ">i2"),
+        ((300, 2100), (64, 2100), "f8"),
+        ((300, 2100), (200, 3000), "u1"),
+        ((300, 700), (100, 100), "c8"),
+        ((90_000, 3), (20_000, 1), "f4"),
+        ((90_000, 3), (7_000, 3), "f8"),
+        ((200_000,), (9_000,), "i8"),
+        ((70, 900, 3), (1, 900, 3), "u2"),
+        ((70, 900, 3), (66, 400, 3), "f4"),
+        ((70, 90, 30), (16, 32, 8), "i4"),
+    ],
+    ids=str,
+)
+def test_chunks_read_in_place_or_gathered(arrstat, create, shape, chunks, dtype):
+    array = random_array(dtype, shape)
+    with create() as file:
+        file.create_dataset("a", data=array, chunks=chunks, maxshape=[None] * len(shape))
+    arrstat.write("a.npy", array)
+    lines = ["colsum", "colsum --by row", "colsum -c 0", "colsum --na 0", "colsum --shape -1,4"]
+    lines += ["minmax", "minmax --by column"] * (dtype != "c8") + ["mean3"] * (shape[-1] == 3)
+    for line in lines:
+        assert arrstat.text(*line.split(), "a.h5", "--threads", 3) == arrstat.text(*line.split(), "a.npy"), line
+    partials = b"".join(arrstat.run("colsum", "a.h5", "--shard", f"{i}/3").stdout for i in range(3))
+    assert arrstat.text("merge", stdin=partials) == arrstat.text("colsum", "a.npy")
+    arrstat.write("f.npy", np.asfortranarray(array))
+    for pair in [("a.h5", "a.npy"), ("a.h5", "f.npy"), ("f.npy", "a.h5"), ("-", "a.h5")]:
+        arrstat.run("compare", *pair, "--bitwise", stdin=(arrstat.folder / "a.npy").read_bytes())
+    joined = "colsum", "--concat", "-p", "sum"
+    assert arrstat.text(*joined, "a.h5", "a.h5") == arrstat.text(*joined, "a.npy", "a.npy")
+
+
+@pytest.mark.parametrize(
     ("shape", "chunks"), [((2500, 1000), (300, 300)), ((2, 2_200_000), (1, 500_000)), ((2500, 1000), None)]
 )
 def test_more_than_a_slab_with_parts_never_written(arrstat, create, shape, chunks):

@@ -191,6 +191,8 @@ static bool hdf5_open(struct input *input, const struct member *member, struct a
     bool opened = describe_dataset(input, member->name, &element, &storage, error);
     hdf5_unlock();
     if (opened) {
+        if (storage.producer == &mosaic_producer)
+            element.layout.blocks = mosaic_blocks(storage.state);
         array->source = storage.producer
                             ? source_from_producer(storage.producer, storage.state, storage.bytes.size, error)
                             : source_from_memory(storage.bytes.data, storage.bytes.size, error);

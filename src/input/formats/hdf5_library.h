@@ -47,6 +47,7 @@ struct dataset {
 
 // The elements in row-major order. NULL unless the dataset is made of unfiltered chunks, all of them written.
 struct mosaic *mosaic_new(const struct dataset *dataset, size_t file_size);
+struct dense_blocks mosaic_blocks(const struct mosaic *mosaic);
 extern const struct producer mosaic_producer;
 
 // The same for any dataset. The producer holds its own handles,

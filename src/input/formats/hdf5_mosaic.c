@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "input/formats/hdf5_library.h"
+#include "input/formats/strided.h"
 
 // The last axis counts bytes.
 struct mosaic {
@@ -18,28 +19,45 @@ static bool read_stretch(void *state, uint64_t position, void *into, size_t size
     int last = mosaic->rank - 1;
     uint64_t width = mosaic->sizes[last];
     uint64_t chunk_width = mosaic->chunk[last];
-    for (uint64_t line = position / width, column = position % width; size; line++, column = 0) {
+    char *out = into;
+    for (uint64_t line = position / width, column = position % width, lines; size;
+         line += lines, column = 0) {
         uint64_t chunk = 0;
         uint64_t offset = 0;
         uint64_t chunk_step = divide_up(width, chunk_width);
         uint64_t offset_step = chunk_width;
         uint64_t rest = line;
+        // Whole lines that share their chunks are copied a chunk at a time.
+        lines = column ? 1 : larger(size / width, 1);
         for (int axis = last - 1; axis >= 0; rest /= mosaic->sizes[axis--]) {
             uint64_t index = rest % mosaic->sizes[axis];
+            if (axis == last - 1)
+                lines = smaller(lines, smaller(mosaic->chunk[axis] - index % mosaic->chunk[axis],
+                                               mosaic->sizes[axis] - index));
             chunk += index / mosaic->chunk[axis] * chunk_step;
             offset += index % mosaic->chunk[axis] * offset_step;
             chunk_step *= divide_up(mosaic->sizes[axis], mosaic->chunk[axis]);
             offset_step *= mosaic->chunk[axis];
         }
         chunk += column / chunk_width;
-        for (uint64_t within = column % chunk_width; size && column < width; within = 0) {
-            size_t run = smaller(size, smaller(chunk_width - within, width - column));
-            into = mempcpy(into, mosaic->chunks[chunk++] + offset + within, run);
-            column += run;
-            size -= run;
+        size_t taken = smaller(size, width - column);
+        for (size_t done = 0, within = column % chunk_width, run; done < taken; done += run, within = 0) {
+            run = smaller(chunk_width - within, taken - done);
+            copy_runs(run, out + done, width, mosaic->chunks[chunk++] + offset + within, chunk_width, lines);
         }
+        out += lines * taken;
+        size -= lines * taken;
     }
     return true;
+}
+
+struct dense_blocks mosaic_blocks(const struct mosaic *mosaic)
+{
+    if (mosaic->rank == 1)
+        return (struct dense_blocks){mosaic->chunks, 1, mosaic->chunk[0], 0};
+    return mosaic->rank == 2
+               ? (struct dense_blocks){mosaic->chunks, mosaic->chunk[0], mosaic->chunk[1], mosaic->sizes[1]}
+               : (struct dense_blocks){0};
 }
 
 const struct producer mosaic_producer = {.read_at = read_stretch, .close = free};

@@ -9,6 +9,7 @@
 #include "input/formats/header.h"
 #include "input/formats/points.h"
 #include "input/formats/readers.h"
+#include "input/formats/strided.h"
 
 #define MAX_LZF_RATIO 88
 #define POINTS_AT_ONCE (32 * KIB)
@@ -123,12 +124,6 @@ struct planes {
     char *records;
 };
 
-static inline void spread(char *out, size_t step, const char *in, size_t size, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        memcpy(out + i * step, in + i * size, size);
-}
-
 static bool interleave(void *context, uint64_t index, unsigned worker, struct error *error)
 {
     (void)worker, (void)error;
@@ -141,10 +136,7 @@ static bool interleave(void *context, uint64_t index, unsigned worker, struct er
     for (size_t i = 0; i < pcd->property_count; i++) {
         size_t size = pcd->properties[i].count * dtype_size(pcd->properties[i].dtype);
         if (pcd->properties[i].role == PROPERTY_COLUMN || planes->has_padding) {
-            if (size == sizeof(float)) // the usual size, as a constant
-                spread(out, pcd->record.size, plane + first * size, sizeof(float), count);
-            else
-                spread(out, pcd->record.size, plane + first * size, size, count);
+            copy_runs(size, out, pcd->record.size, plane + first * size, size, count);
             plane += pcd->points * size;
         }
         out += size;
