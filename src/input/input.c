@@ -228,6 +228,8 @@ void input_close(struct input *input)
     free(input->names);
     if (input->source != input->file_source)
         source_close(input->source);
+    if (input->file_source)
+        source_prepare_to_close(input->file_source, input->options->threads);
     source_close(input->file_source);
     free(input->file);
     *input = (struct input){0};

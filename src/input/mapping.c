@@ -4,7 +4,13 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
+
+#include "base/integers.h"
+#include "base/parallel.h"
+
+#define SHED_BYTES (16 * MIB)
 
 // The pages that were lost last.
 static _Atomic(char *) lost_pages[16];
@@ -45,4 +51,28 @@ bool mapping_take_losses(const char *mapping, size_t size)
         }
     }
     return found;
+}
+
+uint64_t mapping_count_faults(void)
+{
+    struct rusage usage;
+    return getrusage(RUSAGE_SELF, &usage) ? 0 : (uint64_t)usage.ru_minflt;
+}
+
+static bool shed_piece(void *context, uint64_t index, unsigned worker, struct error *error)
+{
+    (void)worker, (void)error;
+    const struct buffer *all = context;
+    madvise((char *)all->data + index * SHED_BYTES, smaller(SHED_BYTES, all->capacity - index * SHED_BYTES),
+            MADV_DONTNEED);
+    return true;
+}
+
+void mapping_shed_pages(char *mapping, size_t size, unsigned threads)
+{
+    if (threads == 1)
+        madvise(mapping, size, MADV_DONTNEED);
+    else
+        parallel_for(threads, divide_up(size, SHED_BYTES), shed_piece, &(struct buffer){mapping, size},
+                     &(struct error){0});
 }

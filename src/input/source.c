@@ -18,6 +18,9 @@
 // Mapping a smaller file costs more than copying it, and threads that map files wait for each other.
 #define LARGEST_COPIED_FILE (256 * KIB)
 #define READ_AHEAD_BYTES (256 * MIB)
+#define LARGE_MAPPING (32 * MIB)
+// Unmapping what so many faults have mapped takes as long as starting a thread.
+#define FAULTS_A_THREAD 128
 
 struct source {
     uint64_t position, size;
@@ -39,6 +42,7 @@ struct source {
     struct span whole_file; // mapped or copied
     void *mapping;          // NULL if it is copied
     bool maps_descriptor;   // and not a temporary copy
+    uint64_t faults_before;
 };
 
 static void hold_file(struct source *source, const char *bytes, size_t start, size_t end)
@@ -63,6 +67,7 @@ static bool map_file(struct source *source, int descriptor, size_t start, size_t
     char *mapping = mapping_open(descriptor, end);
     TRY(mapping);
     source->mapping = mapping;
+    source->faults_before = end >= LARGE_MAPPING ? mapping_count_faults() : 0;
     hold_file(source, mapping, start, end);
     return true;
 }
@@ -206,7 +211,19 @@ bool source_copy_out(const struct source *source, struct span *bytes, struct buf
 void source_shed_pages(const struct source *source)
 {
     if (source->mapping)
-        madvise(source->mapping, source->whole_file.size, MADV_DONTNEED);
+        mapping_shed_pages(source->mapping, source->whole_file.size, 1);
+}
+
+void source_prepare_to_close(const struct source *source, unsigned threads)
+{
+    size_t size = source->whole_file.size;
+    if (!source->mapping || size < LARGE_MAPPING)
+        return;
+    // A file that is cached in huge pages takes a fault for each, and is quick to unmap.
+    uint64_t faults = mapping_count_faults() - source->faults_before;
+    threads = (unsigned)smaller(threads, faults / FAULTS_A_THREAD);
+    if (threads > 1 && faults > 3 * size / HUGE_PAGE)
+        mapping_shed_pages(source->mapping, size, threads);
 }
 
 void source_read_ahead(const struct source *source)

@@ -41,6 +41,9 @@ void source_read_ahead(const struct source *source);
 // valid.
 void source_shed_pages(const struct source *source);
 
+// Does so on several threads if the pages are small, since one would take as long over it as all did to read
+// them.
+void source_prepare_to_close(const struct source *source, unsigned threads);
 // Makes source_mapped() succeed, by way of a temporary file that has no name.
 bool source_spool(struct source *source, struct error *error);
 

@@ -72,7 +72,11 @@ def uncompressed(bench):
             peers["plyfile"] = bench.time(bench.python(PLYFILE.format(name)), runs=1)
         bench.row(f"mean3, {points.nbytes / GIB:.2g} GiB as {Path(name).suffix}", seconds, peers, points.nbytes)
         remove(bench, name)
-    remove(bench, "a.npy")
+    # The system then caches it in small pages, which cost more to map.
+    bench.execute(["dd", "if=a.npy", "of=b.npy", "bs=4K"])
+    seconds, plain = bench.time_in_turn(bench.arrstat(*line, "b.npy"), bench.arrstat(*line, "a.npy"), runs=15)
+    bench.row("mean3, the .npy written 4 KiB at a time", seconds, {".npy": plain}, points.nbytes)
+    remove(bench, "a.npy", "b.npy")
 
 
 def chunked(bench):
