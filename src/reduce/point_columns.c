@@ -85,8 +85,10 @@ void restore_shape(struct array *array, const struct shape *shape)
 {
     struct shape restored = *shape;
     uint64_t count;
-    if (shape->rank != 2 && shape_count(&array->schema.shape, &count) && shape_fit(&restored, count))
+    if (shape->rank != 2 && shape_count(&array->schema.shape, &count) && shape_fit(&restored, count)) {
         array->schema.shape = restored;
+        array_select_all(array);
+    }
 }
 
 uint64_t count_points(const struct shape *shape)

@@ -9,7 +9,7 @@ bool select_points(struct array *array, struct shape *shape, struct error *error
 // Selects those named x, y and z, else the numeric ones: of a .xyz file, the first three.
 bool choose_table_columns(struct array *array, struct error *error);
 
-// Gives the shape back, once the array has been read.
+// Gives the shape back, with all its columns, once the array has been read.
 void restore_shape(struct array *array, const struct shape *shape);
 
 // Along all the axes but the last; UNKNOWN_SIZE for a stream that has not been read.

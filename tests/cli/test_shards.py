@@ -87,6 +87,12 @@ def test_joined_files_of_unlike_sizes_and_types(arrstat, suffixes, count):
         assert arrstat.text("merge", "--json", *shard(arrstat, line, count)) == arrstat.text(*line, "--json")
 
 
+@pytest.mark.parametrize("shape", [(3,), (0, 3), (2, 0, 3), (0, 2, 3)])
+def test_one_point_or_none(arrstat, shape):
+    line = ["mean3", arrstat.write("a.npy", np.ones(shape))]
+    assert arrstat.text("merge", "--json", *shard(arrstat, line, 2)) == arrstat.text(*line, "--json")
+
+
 def test_joined_scans_keep_their_shape(arrstat):
     scans = np.random.default_rng(3).integers(-3, 3, (4, 6, 5, 3))
     names = [arrstat.write(f"{i}.npy", scan) for i, scan in enumerate(scans)]
