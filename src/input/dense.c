@@ -136,7 +136,7 @@ static void plan_tiles(const struct array *array, struct dense *dense)
 static bool plan_tiles_by_block(const struct array *array, struct dense *dense)
 {
     struct dense_blocks blocks = dense_fit_blocks(&dense->storage);
-    TRY(blocks.starts && !dense->storage.widens && !array->tiling.for_gpu);
+    TRY(blocks.starts && dense->width && !dense->storage.widens && !array->tiling.for_gpu);
     bool has_whole_rows = blocks.width >= blocks.whole_width;
     size_t width = blocks.width / dtype_size(dense->storage.layout.dtype);
     size_t lines = smaller(blocks.rows, array->tiling.chunk_bytes / blocks.width);
