@@ -223,6 +223,25 @@ def test_other_formats_need_no_module(arrstat, create):
     assert "hdf5 module" in arrstat.error("minmax", "a.h5")
 
 
+@pytest.mark.parametrize("storage", [{}, {"compression": "gzip"}, {"dtype": "narrow"}], ids=str)
+@pytest.mark.parametrize("size", [0, 5])
+def test_a_chunk_that_the_index_makes_too_short(arrstat, create, storage, size):
+    if "dtype" in storage:
+        twelve_bits = h5py.h5t.STD_I16LE.copy()
+        twelve_bits.set_precision(12)
+        storage = {"dtype": h5py.Datatype(twelve_bits)}
+    with create() as file:
+        dataset = file.create_dataset("a", (4, 50), chunks=(2, 50), **{"dtype": "i2"} | storage)
+        dataset[...] = 7
+        stored = dataset.id.get_chunk_info(0).size
+    assert arrstat.result("colsum", "a.h5", "--by", "all")["sum"] == 1400
+    content = (arrstat.folder / "a.h5").read_bytes()
+    at = content.index(b"TREE\1") + 24
+    assert int.from_bytes(content[at : at + 4], "little") == stored
+    arrstat.write("a.h5", content[:at] + size.to_bytes(4, "little") + content[at + 4 :])
+    assert "damaged" in arrstat.error("colsum", "a.h5")
+
+
 # Filter 40000 inverts every byte, or crashes.
 PLUGIN = """
 #include <stdlib.h>

@@ -103,7 +103,7 @@ hid_t hdf5_open_in_memory(struct span bytes, struct error *error)
 bool hdf5_locate_chunk(hid_t dataset, const hsize_t *corner, struct span *bytes, uint32_t *skipped_filters)
 {
     located = (struct span){0};
-    TRY(H5Dread_chunk(dataset, H5P_DEFAULT, corner, skipped_filters, &located) >= 0 && located.size);
+    TRY(H5Dread_chunk(dataset, H5P_DEFAULT, corner, skipped_filters, &located) >= 0);
     *bytes = located;
     return true;
 }

@@ -19,7 +19,8 @@ void hdf5_release(const hid_t *handle);
 // Negative on failure.
 hid_t hdf5_open_in_memory(struct span bytes, struct error *error);
 
-// False if the chunk was never written, or cannot be found; H5Dread() tells which.
+// False if the chunk was never written, or cannot be found; H5Dread() tells which. A damaged index may give
+// no bytes.
 bool hdf5_locate_chunk(hid_t dataset, const hsize_t *corner, struct span *bytes, uint32_t *skipped_filters);
 
 // What an element of a dataset is.

@@ -28,6 +28,8 @@ struct slabs {
     int rank;
     size_t item_bytes;
 
+    uint64_t least_stored; // bytes of a chunk; 0 if there are none
+
     // Zero unless chunks are unpacked here.
     size_t chunk_bytes;
     hsize_t chunk[H5S_MAX_RANK];
@@ -151,6 +153,11 @@ static void find_chunk(const struct slabs *slabs, uint64_t index, hsize_t *corne
     }
 }
 
+static bool fail_on_chunk(struct error *error)
+{
+    return fail(error, "a chunk of the dataset is damaged; copy or write the file again");
+}
+
 static bool unpack_chunk(void *context, uint64_t index, unsigned worker, struct error *error)
 {
     struct slabs *slabs = context;
@@ -162,14 +169,14 @@ static bool unpack_chunk(void *context, uint64_t index, unsigned worker, struct 
     uint32_t skipped_filters = 0;
     hdf5_lock(slabs->dataset.file);
     // The library fills a chunk that was never written.
-    bool was_read = hdf5_locate_chunk(slabs->dataset.handle, corner, &bytes, &skipped_filters) ||
-                    read_box(slabs, &part, error);
+    bool is_stored = hdf5_locate_chunk(slabs->dataset.handle, corner, &bytes, &skipped_filters);
+    bool is_filled = !is_stored && read_box(slabs, &part, error);
     hdf5_unlock();
-    if (!was_read || !bytes.size)
-        return was_read;
+    if (!is_stored)
+        return is_filled;
 
     TRY(scratch->inflater || (scratch->inflater = allocate(1, sizeof *scratch->inflater, error)));
-    bool is_sound = true;
+    bool is_sound = bytes.size > 0;
     for (int i = slabs->filter_count - 1; i >= 0 && is_sound; i--) {
         if (skipped_filters >> i & 1)
             continue;
@@ -179,22 +186,37 @@ static bool unpack_chunk(void *context, uint64_t index, unsigned worker, struct 
         bytes = (struct span){next->data, slabs->chunk_bytes};
     }
     if (!is_sound || bytes.size != slabs->chunk_bytes)
-        return fail(error, "a chunk of the dataset is damaged; copy or write the file again");
+        return fail_on_chunk(error);
     place(slabs, &part, 0, bytes.data, 0, 0);
+    return true;
+}
+
+// The library would read past the end of a chunk that is too short.
+static bool check_chunk_sizes(const struct slabs *slabs, uint64_t count, struct error *error)
+{
+    for (uint64_t i = 0; i < count; i++) {
+        hsize_t corner[H5S_MAX_RANK];
+        struct span bytes;
+        uint32_t skipped_filters;
+        find_chunk(slabs, i, corner, &(struct box){0});
+        if (hdf5_locate_chunk(slabs->dataset.handle, corner, &bytes, &skipped_filters) &&
+            bytes.size < slabs->least_stored)
+            return fail_on_chunk(error);
+    }
     return true;
 }
 
 static bool fill_slab(struct slabs *slabs, struct error *error)
 {
+    uint64_t count = slabs->least_stored > 0;
+    for (int axis = 0; axis < slabs->rank; axis++)
+        count *= chunks_along(slabs, axis);
     if (slabs->chunk_bytes) {
-        uint64_t count = 1;
-        for (int axis = 0; axis < slabs->rank; axis++)
-            count *= chunks_along(slabs, axis);
         unsigned threads = (unsigned)smaller(slabs->threads, 1 + count * slabs->chunk_bytes / (256 * KIB));
         return parallel_for(threads, count, unpack_chunk, slabs, error);
     }
     hdf5_lock(slabs->dataset.file);
-    bool was_read = read_box(slabs, &slabs->slab, error);
+    bool was_read = check_chunk_sizes(slabs, count, error) && read_box(slabs, &slabs->slab, error);
     hdf5_unlock();
     return was_read;
 }
@@ -278,6 +300,11 @@ struct slabs *slabs_new(const struct dataset *dataset, unsigned threads, struct 
     for (int axis = 0; axis < H5S_MAX_RANK; axis++) {
         slabs->chunk[axis] = larger(slabs->chunk[axis], 1);
         chunk_bytes = smaller(chunk_bytes, UINT32_MAX) * smaller(slabs->chunk[axis], UINT32_MAX);
+    }
+    if (is_chunked) {
+        SCOPED hid_t stored = H5Dget_type(dataset->handle);
+        uint64_t unfiltered = chunk_bytes / larger(slabs->item_bytes, 1) * H5Tget_size(stored);
+        slabs->least_stored = H5Pget_nfilters(dataset->creation) ? 1 : larger(unfiltered, 1);
     }
     if (is_chunked && chunk_bytes < UINT32_MAX && slabs_can_unpack(dataset)) {
         slabs->chunk_bytes = chunk_bytes;
