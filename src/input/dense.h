@@ -21,6 +21,8 @@ struct dense_blocks {
     uint64_t whole_width;      // 0 if the blocks are one run of bytes after another
 };
 
+#define MAX_FILLS 16
+
 struct dense_layout {
     struct shape shape; // one axis may be UNKNOWN_SIZE: the source's size then gives it
     enum dtype dtype;
@@ -35,9 +37,10 @@ struct dense_layout {
     const struct record_field *fields;
     size_t field_count, record_size;
 
-    // NetCDF's conventions: `fill` is missing, and the other values become value * scale + shift.
-    bool has_fill, is_scaled;
-    struct number fill;
+    // NetCDF's conventions: `fills` are missing, and the other values become value * scale + shift.
+    struct number fills[MAX_FILLS];
+    size_t fill_count;
+    bool is_scaled;
     double scale, shift;
 };
 

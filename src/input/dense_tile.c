@@ -44,7 +44,7 @@ bool dense_storage_prepare(struct dense_storage *storage, const struct array *ar
     const struct selection *selection = &array->selection;
     TRY(missing_list_parse(&storage->missing, array->options->missing_values, error));
     storage->arrangement = find_arrangement(layout, &array->schema.shape);
-    storage->widens = storage->missing.number_count || layout->has_fill || layout->is_scaled;
+    storage->widens = storage->missing.number_count || layout->fill_count || layout->is_scaled;
     storage->tile_dtype = layout->dtype;
     storage->row_bytes = dtype_size(layout->dtype);
     if (storage->arrangement == ARRANGED_BY_ROWS)
@@ -165,8 +165,8 @@ static bool interpret(const struct dense_storage *storage, enum dtype dtype, con
 {
     const struct dense_layout *layout = &storage->layout;
     bool has_residues = convert_kernels(dtype)->widen(stored, count, values, residues);
-    if (layout->has_fill)
-        blank_out(as_stored(layout->fill, dtype), count, values, residues);
+    for (size_t i = 0; i < layout->fill_count; i++)
+        blank_out(as_stored(layout->fills[i], dtype), count, values, residues);
     if (layout->is_scaled) {
         for (size_t i = 0; i < count; i++)
             values[i] = values[i] * layout->scale + layout->shift;

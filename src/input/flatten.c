@@ -40,12 +40,13 @@ static bool choose_type(const struct schema *schema, struct cells *cells, struct
             isnan(values[i]) || !is_integer ? 0 : number_to_integer((struct number){values[i], residues[i]});
         if (is_integer ? integer <= MISSING_INTEGER || integer > INT64_MAX : residues[i] != 0)
             return fail(error, "neither int64 nor float64 holds all its cells exactly; leave out --shape");
-        layout->has_fill |= is_integer && isnan(values[i]);
+        if (is_integer && isnan(values[i]))
+            layout->fill_count = 1;
         if (is_integer)
             values[i] = double_from_bits((uint64_t)(isnan(values[i]) ? MISSING_INTEGER : (int64_t)integer));
     }
     layout->dtype = is_integer ? DTYPE_I64 : DTYPE_F64;
-    layout->fill = number_from_int64(MISSING_INTEGER);
+    layout->fills[0] = number_from_int64(MISSING_INTEGER);
     layout->shape = schema->shape;
     return true;
 }

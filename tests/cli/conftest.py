@@ -78,6 +78,27 @@ def arrstat(tmp_path):
     return Arrstat(tmp_path)
 
 
+@pytest.fixture(scope="session")
+def allocator_library(tmp_path_factory):
+    skip_under_sanitizer()
+    library = tmp_path_factory.mktemp("allocator") / "fail_allocation.so"
+    source = Path(__file__).with_name("fail_allocation.c")
+    subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library, source, "-ldl"], check=True)
+    return str(library)
+
+
+@pytest.fixture
+def failing_allocator(arrstat, allocator_library):
+    """Runs the program with one allocation failing: see fail_allocation.c."""
+
+    def run(doomed, *arguments):
+        env = {**os.environ, "LD_PRELOAD": allocator_library, "FAIL_ALLOCATION": str(doomed)}
+        command = [arrstat.binary, *arguments, "--device", "cpu"]
+        return subprocess.run(command, cwd=arrstat.folder, env=env, capture_output=True, timeout=60, check=False)
+
+    return run
+
+
 class Terminal:
     """A shell in a tmux of the test's own, with the program on its PATH."""
 

@@ -173,15 +173,6 @@ def test_threads_fit_under_a_limit_on_addresses(arrstat):
     assert got.split() == ["6000000.0", "8000000"]
 
 
-@pytest.fixture(scope="session")
-def failing_allocator(tmp_path_factory):
-    skip_under_sanitizer()
-    library = tmp_path_factory.mktemp("allocator") / "fail_allocation.so"
-    source = HERE / "fail_allocation.c"
-    subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library, source, "-ldl"], check=True)
-    return str(library)
-
-
 @pytest.fixture
 def samples(arrstat):
     shutil.copytree(HERE.parents[1] / "data", arrstat.folder, dirs_exist_ok=True)
@@ -235,9 +226,7 @@ def test_any_allocation_may_fail(arrstat, samples, failing_allocator, line):
     inputs = set(os.listdir(arrstat.folder))
 
     def run(doomed):
-        env = {**os.environ, "LD_PRELOAD": failing_allocator, "FAIL_ALLOCATION": str(doomed)}
-        command = [arrstat.binary, *line.split(), "--device", "cpu", "--threads", "2"]
-        done = subprocess.run(command, cwd=arrstat.folder, env=env, capture_output=True, timeout=60, check=False)
+        done = failing_allocator(doomed, *line.split(), "--threads", "2")
         written = {}
         for name in set(os.listdir(arrstat.folder)) - inputs:
             written[name] = (arrstat.folder / name).read_bytes()

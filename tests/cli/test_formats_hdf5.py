@@ -164,6 +164,30 @@ def test_netcdf_conventions(arrstat, create):
     assert found == {"/filled": (1, -4, 6), "/old": (1, -4, 6), "/packed": (1, 98, 103), "/unsigned": (1, 6, 65532)}
 
 
+def test_missing_value_as_a_list_or_as_text(arrstat, create):
+    with create() as file:
+        for name, value in {"list": np.int16([6, -2]), "long": np.arange(17), "text": "none"}.items():
+            file.create_dataset(name, data=np.int16([-2, -4, 6])).attrs["missing_value"] = value
+        file["list"].attrs["_Unsigned"] = "true"
+        kinds = h5py.enum_dtype({"land": 0, "sea": 1, "unknown": 9}, "u1")
+        file.create_dataset("kinds", data=[1, 9, 1], dtype=kinds).attrs.create("missing_value", 9, dtype=kinds)
+    assert arrstat.text("colsum", "a.h5:list", "-p", "missing,sum") == "2\t65532\n"
+    assert arrstat.text("colsum", "a.h5:text", "-p", "missing,sum") == "0\t0\n"
+    assert arrstat.text("colsum", "a.h5:kinds", "-p", "missing,sum") == "1\t2\n"
+    assert "up to 16 numbers" in arrstat.error("colsum", "a.h5:long")
+
+
+def test_an_attribute_that_cannot_be_read_is_not_taken_as_absent(arrstat, create):
+    with create() as file:
+        file.create_dataset("a", data=np.int8([-1])).attrs["_Unsigned"] = "true"
+        file["b"] = [7]
+    assert arrstat.text("colsum", "a.h5", "-p", "sum") == "255\n7\n"
+    # The heap that holds the attribute's text.
+    arrstat.write("a.h5", (arrstat.folder / "a.h5").read_bytes().replace(b"GCOL", b"GCOX"))
+    done = arrstat.run("colsum", "a.h5", "-p", "sum", status=2)
+    assert done.stdout == b"7\n" and b"a.h5:/a: HDF5 cannot read it" in done.stderr
+
+
 def test_no_other_file_is_followed_and_nothing_is_dropped(arrstat, create):
     with create("other.h5") as file:
         file["secret"] = [1.0, 2.0]
@@ -240,6 +264,28 @@ def test_a_chunk_that_the_index_makes_too_short(arrstat, create, storage, size):
     assert int.from_bytes(content[at : at + 4], "little") == stored
     arrstat.write("a.h5", content[:at] + size.to_bytes(4, "little") + content[at + 4 :])
     assert "damaged" in arrstat.error("colsum", "a.h5")
+
+
+def test_a_failed_allocation_never_changes_a_result(arrstat, create, failing_allocator):
+    with create() as file:
+        packed = file.create_dataset("packed", data=np.int16([[-2, 3], [4, 5]]), chunks=(1, 2), compression="gzip")
+        file["flags"] = [True, False]
+        file.create_dataset("lat", (3,), "f4").make_scale("This is a netCDF dimension but not a netCDF variable. 3")
+        packed.attrs.update({"missing_value": np.int16(3), "scale_factor": 0.5, "add_offset": 1.5, "_Unsigned": "true"})
+
+    def run(doomed):
+        return failing_allocator(doomed, "colsum", "a.h5", "--json", "--threads", "1")
+
+    right = run(0)
+    results = right.stdout.splitlines()
+    assert len(results) == 2
+    refusals = 0
+    for doomed in range(1, int(right.stderr) + 1):
+        done = run(doomed)
+        # The library may crash, so any failing status will do.
+        assert set(done.stdout.splitlines()) <= set(results) if done.returncode else done.stdout == right.stdout, doomed
+        refusals += done.returncode == 2
+    assert refusals
 
 
 # Filter 40000 inverts every byte, or crashes.

@@ -55,6 +55,20 @@ static herr_t list_link(hid_t root, const char *path, const H5L_info_t *link, vo
     return listing->failed;
 }
 
+static herr_t pass_object(hid_t root, const char *path, const H5O_info_t *object, void *context)
+{
+    (void)root, (void)path, (void)object, (void)context;
+    return 0;
+}
+
+// The library keeps a header that it failed to load whole, and then shows the object without some of its
+// attributes. So the first try at each must count.
+static bool load_headers(hid_t file, struct error *error)
+{
+    return H5Ovisit2(file, H5_INDEX_NAME, H5_ITER_NATIVE, pass_object, NULL, H5O_INFO_BASIC) >= 0 ||
+           hdf5_fail(error);
+}
+
 static bool hdf5_list(struct input *input, struct error *error)
 {
     struct container *container = input->state = allocate(1, sizeof *container, error);
@@ -63,7 +77,7 @@ static bool hdf5_list(struct input *input, struct error *error)
     container->name = input->file;
     struct listing listing = {input, error, false};
     hdf5_lock(input->file);
-    bool listed = open_container(container, error) &&
+    bool listed = open_container(container, error) && load_headers(container->file, error) &&
                   (H5Lvisit(container->file, H5_INDEX_NAME, H5_ITER_NATIVE, list_link, &listing) >= 0 ||
                    hdf5_fail(error));
     hdf5_unlock();
@@ -165,16 +179,25 @@ static bool find_storage(const struct input *input, const struct dataset *datase
     return true;
 }
 
+static bool describe_elements(const struct dataset *dataset, struct element_type *element,
+                              struct error *error)
+{
+    element->layout.shape = dataset->shape;
+    // It was listed only because the same question failed then.
+    TRY(!netcdf_is_bare_dimension(dataset->handle) || hdf5_fail(error));
+    bool described =
+        hdf5_describe_type(dataset->type, element, error) &&
+        (element->record.count || netcdf_apply_conventions(dataset->handle, &element->layout, error));
+    return hdf5_no_call_failed(error) && described;
+}
+
 static bool describe_dataset(struct input *input, const char *name, struct element_type *element,
                              struct storage *storage, struct error *error)
 {
     struct dataset dataset = {.file = input->file};
-    struct dense_layout *layout = &element->layout;
-    bool described = open_dataset(input, name, &dataset, error);
-    layout->shape = dataset.shape;
-    described = described && hdf5_describe_type(dataset.type, element, error) &&
-                (element->record.count || netcdf_apply_conventions(dataset.handle, layout, error)) &&
-                find_storage(input, &dataset, storage, error);
+    bool described = open_dataset(input, name, &dataset, error) &&
+                     describe_elements(&dataset, element, error) &&
+                     find_storage(input, &dataset, storage, error);
     input->lacks_numbers |= element->lacks_numbers;
     hdf5_release(&dataset.type);
     hdf5_release(&dataset.creation);
@@ -198,7 +221,7 @@ static bool hdf5_open(struct input *input, const struct member *member, struct a
                             : source_from_memory(storage.bytes.data, storage.bytes.size, error);
         snprintf(array->details, sizeof array->details, "%s%s%s",
                  storage.producer ? "read in pieces" : "contiguous",
-                 element.layout.has_fill ? ", with a fill value" : "",
+                 element.layout.fill_count ? ", with a fill value" : "",
                  element.layout.is_scaled ? ", scaled" : "");
         opened = array->source &&
                  (element.record.count ? record_open(&element.record, element.layout, array, error)

@@ -5,13 +5,25 @@
 #include "input/formats/hdf5_crash.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static bool has_failed;
+static struct error first_failure;
+
+static herr_t keep_first_failure(hid_t stack, void *unused)
+{
+    (void)stack, (void)unused;
+    if (!has_failed)
+        hdf5_describe_last_failure(&first_failure);
+    has_failed = true;
+    return 0;
+}
 
 void hdf5_lock(const char *file)
 {
     pthread_mutex_lock(&lock);
     on_crash_blame(file);
     H5dont_atexit();
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL); // a setting of each thread
+    H5Eset_auto2(H5E_DEFAULT, keep_first_failure, NULL); // a setting of each thread
+    has_failed = false;
 }
 
 void hdf5_unlock(void)
@@ -32,6 +44,13 @@ void hdf5_describe_last_failure(struct error *error)
 {
     error_set(error, 0, "HDF5 cannot read it; copy or write it again");
     H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost_cause, error);
+}
+
+bool hdf5_no_call_failed(struct error *error)
+{
+    if (has_failed)
+        *error = first_failure;
+    return !has_failed;
 }
 
 void hdf5_release(const hid_t *handle)

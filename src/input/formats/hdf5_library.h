@@ -12,6 +12,9 @@ void hdf5_unlock(void);
 void hdf5_describe_last_failure(struct error *error);
 #define hdf5_fail(error) (hdf5_describe_last_failure(error), false)
 
+// Since the lock was taken. A query that fails would otherwise pass for the answer "no".
+bool hdf5_no_call_failed(struct error *error);
+
 // Closes a handle of any kind, or none.
 void hdf5_release(const hid_t *handle);
 #define SCOPED __attribute__((cleanup(hdf5_release)))
@@ -34,7 +37,7 @@ bool hdf5_describe_type(hid_t type, struct element_type *element, struct error *
 // False unless the type is a plain integer or an IEEE float.
 bool hdf5_describe_number(hid_t type, struct record_field *field);
 
-// Applies _FillValue, scale_factor and their kin.
+// Applies _FillValue, scale_factor and their kin. Neither is sure unless hdf5_no_call_failed().
 bool netcdf_apply_conventions(hid_t dataset, struct dense_layout *layout, struct error *error);
 bool netcdf_is_bare_dimension(hid_t dataset);
 

@@ -18,18 +18,24 @@ static bool find_float(hid_t type, enum dtype *dtype)
     return false;
 }
 
+static bool has_member(hid_t enumeration, const char *name, int8_t value)
+{
+    int index = H5Tget_member_index(enumeration, name);
+    int8_t found;
+    return index >= 0 && H5Tget_member_value(enumeration, (unsigned)index, &found) >= 0 && found == value;
+}
+
 // As h5py writes it.
 static bool is_bool(hid_t type)
 {
-    int8_t no = 1;
-    int8_t yes = 0;
-    return H5Tget_size(type) == 1 && H5Tget_nmembers(type) == 2 && H5Tenum_valueof(type, "FALSE", &no) >= 0 &&
-           H5Tenum_valueof(type, "TRUE", &yes) >= 0 && no == 0 && yes == 1;
+    return H5Tget_size(type) == 1 && H5Tget_nmembers(type) == 2 && has_member(type, "FALSE", 0) &&
+           has_member(type, "TRUE", 1);
 }
 
 bool hdf5_describe_number(hid_t type, struct record_field *field)
 {
     H5T_class_t class = H5Tget_class(type);
+    TRY(class == H5T_INTEGER || class == H5T_FLOAT || class == H5T_ENUM || class == H5T_BITFIELD);
     H5T_order_t order = H5Tget_order(type);
     size_t size = H5Tget_size(type);
     field->big_endian = order == H5T_ORDER_BE && size > 1;
@@ -38,7 +44,6 @@ bool hdf5_describe_number(hid_t type, struct record_field *field)
         return find_float(type, &field->dtype);
     if (class == H5T_ENUM && is_bool(type))
         return dtype_of_kind('b', size, &field->dtype);
-    TRY(class == H5T_INTEGER || class == H5T_ENUM || class == H5T_BITFIELD);
     return dtype_of_kind(class != H5T_BITFIELD && H5Tget_sign(type) == H5T_SGN_2 ? 'i' : 'u', size,
                          &field->dtype);
 }
