@@ -40,7 +40,7 @@ static bool can_back(uint64_t count, size_t size, size_t *bytes)
 static void *adopt(void *block, uint64_t count, size_t size, struct error *error)
 {
     if (!block) {
-        error_set(error, 0, "too little memory for %.3g bytes; free some, or use a larger machine",
+        error_set(error, 0, "too little memory for %.0f bytes; free some, or use a larger machine",
                   (double)count * (double)size);
         return NULL;
     }

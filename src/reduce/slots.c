@@ -32,7 +32,7 @@ bool slots_check_room(const struct slots *slots, uint64_t count, struct error *e
     if (memory_has_room(bytes))
         return true;
     return fail(error,
-                "too little memory for %" PRIu64 " results (%.3g bytes); pick fewer columns, or use --by all",
+                "too little memory for %" PRIu64 " results (%.0f bytes); pick fewer columns, or use --by all",
                 count, bytes);
 }
 
