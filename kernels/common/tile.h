@@ -13,8 +13,8 @@ struct region {
 };
 
 // A region's elements, native-endian and, unless a reducer waives it, aligned to their type. A missing value
-// is a NaN. Tables, mixed types and --na widen to DTYPE_F64; the schema, not the tile, says which columns are
-// integers.
+// is a NaN. Tables, mixed types and integers with a missing value widen to DTYPE_F64; the schema, not the
+// tile, says which columns are integers.
 struct tile {
     struct region region;
     enum dtype dtype;

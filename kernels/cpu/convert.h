@@ -1,4 +1,4 @@
-// Changing a tile's type or orientation.
+// Changing a tile's type or orientation, and marking its missing values.
 #pragma once
 
 #include "common/tile.h"
@@ -13,6 +13,13 @@ struct convert_kernels {
 
     // To the nearest doubles. `residues` may be NULL. True if any residue is not zero.
     bool (*widen)(const void *data, size_t count, double *values, int16_t *residues);
+
+    // Whether any element has exactly this value.
+    bool (*holds)(const void *data, size_t count, struct number number);
+    // Turns those that have into NaN. For floats only.
+    void (*blank)(void *data, size_t count, struct number number);
+    // To value * factor + shift, unfused. For DTYPE_F64 only.
+    void (*scale)(double *values, size_t count, double factor, double shift);
 
     // The first NaN's place, or `count`.
     size_t (*find_nan)(const void *data, size_t count);

@@ -115,6 +115,71 @@ static bool widen(const void *data, size_t count, double *restrict values, int16
     return any;
 }
 
+// The narrowest type in which elements compare by value.
+#if !ELEMENT_IS_FLOAT
+typedef element plain;
+#elif ELEMENT_BITS == 64
+typedef double plain;
+#else
+typedef float plain;
+#endif
+
+PORTABLE plain plain_value(element x)
+{
+    return ELEMENT_IS_FLOAT || DTYPE == DTYPE_BOOL ? (plain)element_value(x) : (plain)x;
+}
+
+// False if no element can have that value.
+static bool to_plain(struct number number, plain *value)
+{
+    if (ELEMENT_IS_FLOAT) {
+        *value = (plain)number.value;
+        return number_equal(number_from_double((double)*value), number);
+    }
+    TRY(fabs(number.value) <= 0x1p64);
+    *value = (plain)number_to_integer(number);
+    return number_equal(element_number((element)*value), number);
+}
+
+static bool holds(const void *data, size_t count, struct number number)
+{
+    enum { BLOCK = 1024 / sizeof(element) };
+    const element *x = data;
+    plain value;
+    TRY(to_plain(number, &value));
+    unsigned_bits any = 0;
+    size_t at = 0;
+    for (; at + BLOCK <= count && !any; at += BLOCK) {
+        for (size_t line = 0; line < BLOCK * sizeof *x; line += 64)
+            prefetch_line(ahead_of(x + at) + line);
+        for (size_t i = 0; i < BLOCK; i++)
+            any |= plain_value(x[at + i]) == value;
+    }
+    for (size_t end = any ? at : count; at < end; at++)
+        any |= plain_value(x[at]) == value;
+    return any;
+}
+
+#if ELEMENT_IS_FLOAT
+static void blank(void *data, size_t count, struct number number)
+{
+    const signed_bits quiet_nan = INFINITY_BITS | INFINITY_BITS >> 1;
+    element *x = data;
+    plain value;
+    if (to_plain(number, &value))
+        for (size_t i = 0; i < count; i++)
+            x[i] = plain_value(x[i]) == value ? quiet_nan : x[i];
+}
+#endif
+
+#ifdef TYPE_F64
+static void scale(double *values, size_t count, double factor, double shift)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] = values[i] * factor + shift;
+}
+#endif
+
 static size_t find_nan(const void *data, size_t count)
 {
     const element *x = data;
@@ -127,4 +192,16 @@ static size_t find_nan(const void *data, size_t count)
     return at;
 }
 
-const struct convert_kernels TYPED_BUILD(convert_kernels) = {gather, swap_bytes, widen, find_nan};
+const struct convert_kernels TYPED_BUILD(convert_kernels) = {
+    .gather = gather,
+    .swap_bytes = swap_bytes,
+    .widen = widen,
+    .holds = holds,
+#if ELEMENT_IS_FLOAT
+    .blank = blank,
+#endif
+#ifdef TYPE_F64
+    .scale = scale,
+#endif
+    .find_nan = find_nan,
+};

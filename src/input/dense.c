@@ -109,14 +109,18 @@ static void plan_tiles(const struct array *array, struct dense *dense)
     size_t chunk_bytes = array->tiling.chunk_bytes;
     const char *mapped = source_mapped(array->source);
     bool is_misaligned = (uintptr_t)mapped % dtype_size(storage->layout.dtype);
-    bool is_copied = is_misaligned || storage->widens || storage->layout.big_endian ||
+    bool is_copied = is_misaligned || storage->widens || storage->has_markers || storage->layout.big_endian ||
                      (takes_whole_lines && !dense_selects_whole_rows(storage, &array->selection)) ||
                      storage->arrangement == ARRANGED_OTHERWISE;
     if (is_copied && !array->tiling.for_gpu)
         chunk_bytes = smaller(chunk_bytes, COPIED_CHUNK);
     size_t elements = larger(chunk_bytes / dtype_size(storage->tile_dtype), 1);
 
-    bool is_tall = mapped || (array->seekable && array->tiling.goes_down_columns);
+    // A small tile that is tall has short lines, which slow down work along them.
+    bool goes_along =
+        !array->transposed && !array->tiling.goes_down_columns && !array->tiling.wants_row_order;
+    bool is_tall =
+        (mapped && !(is_copied && goes_along)) || (array->seekable && array->tiling.goes_down_columns);
     size_t least_lines = is_tall ? smaller(dense->lines, TALL) : 1;
     uint64_t across = divide_up(dense->width, larger(elements / larger(least_lines, 1), 1));
     bool is_cut = across > 1 && (array->seekable || !takes_whole_lines) &&

@@ -3,6 +3,7 @@
 #include <unistr.h>
 
 #include "cpu/convert.h"
+#include "input/dense_values.h"
 
 // Kernels are quick on narrow tiles only if these are contiguous.
 #define NARROW 64
@@ -44,7 +45,9 @@ bool dense_storage_prepare(struct dense_storage *storage, const struct array *ar
     const struct selection *selection = &array->selection;
     TRY(missing_list_parse(&storage->missing, array->options->missing_values, error));
     storage->arrangement = find_arrangement(layout, &array->schema.shape);
-    storage->widens = storage->missing.number_count || layout->fill_count || layout->is_scaled;
+    storage->has_markers = storage->missing.number_count || layout->fill_count;
+    storage->widens =
+        layout->is_scaled || (storage->has_markers && (layout->fields || !dtype_is_float(layout->dtype)));
     storage->tile_dtype = layout->dtype;
     storage->row_bytes = dtype_size(layout->dtype);
     if (storage->arrangement == ARRANGED_BY_ROWS)
@@ -130,6 +133,13 @@ static struct piece find_piece(const struct run *run, const char *first_row, siz
     return (struct piece){data, row_bytes, run->step, rows, run->count, column};
 }
 
+static bool is_one_stretch(const struct run *run, const struct piece *piece)
+{
+    size_t size = dtype_size(run->dtype);
+    return (piece->offset_step == size || piece->width == 1) &&
+           (piece->lines == 1 || piece->line_step == piece->width * size);
+}
+
 static void copy_piece(const struct run *run, const struct piece *piece, char *out, size_t out_stride)
 {
     const struct convert_kernels *convert = convert_kernels(run->dtype);
@@ -141,42 +151,6 @@ static void copy_piece(const struct run *run, const struct piece *piece, char *o
     else if (run->big_endian)
         for (size_t line = 0; line < piece->lines; line++, out += out_stride * size)
             convert->swap_bytes(out, piece->width, out);
-}
-
-static void blank_out(struct number missing, size_t count, double *restrict values,
-                      int16_t *restrict residues)
-{
-    for (size_t i = 0; i < count; i++) {
-        bool matches = (values[i] == missing.value) & (residues[i] == missing.residue);
-        values[i] = matches ? NAN : values[i];
-        residues[i] = matches ? 0 : residues[i];
-    }
-}
-
-// A float's missing value is the one of its own type that is nearest to what was typed.
-static struct number as_stored(struct number number, enum dtype dtype)
-{
-    double rounded = round_to_dtype(number.value, dtype);
-    return dtype_is_float(dtype) ? number_from_double(isinf(rounded) ? number.value : rounded) : number;
-}
-
-static bool interpret(const struct dense_storage *storage, enum dtype dtype, const void *stored, size_t count,
-                      double *values, int16_t *residues)
-{
-    const struct dense_layout *layout = &storage->layout;
-    bool has_residues = convert_kernels(dtype)->widen(stored, count, values, residues);
-    for (size_t i = 0; i < layout->fill_count; i++)
-        blank_out(as_stored(layout->fills[i], dtype), count, values, residues);
-    if (layout->is_scaled) {
-        for (size_t i = 0; i < count; i++)
-            values[i] = values[i] * layout->scale + layout->shift;
-        memset(residues, 0, count * sizeof *residues);
-        has_residues = false;
-        dtype = DTYPE_F64;
-    }
-    for (size_t i = 0; i < storage->missing.number_count; i++)
-        blank_out(as_stored(storage->missing.numbers[i], dtype), count, values, residues);
-    return has_residues;
 }
 
 static bool widen_piece(const struct dense_storage *storage, const struct run *run, const struct piece *piece,
@@ -191,12 +165,23 @@ static bool widen_piece(const struct dense_storage *storage, const struct run *r
     double *values = in_place ? tile_values : stored + count;
     int16_t *residues = in_place ? tile_residues : (int16_t *)(stored + 2 * count);
 
-    copy_piece(run, piece, (char *)stored, piece->width);
-    if (interpret(storage, run->dtype, stored, count, values, residues))
+    bool is_plain = is_one_stretch(run, piece) && !run->big_endian;
+    if (!is_plain)
+        copy_piece(run, piece, (char *)stored, piece->width);
+    // Among fields, another piece may have residues.
+    bool keeps_residues = storage->layout.fields || dtype_size(run->dtype) == sizeof(int64_t);
+    bool has_residues = convert_kernels(run->dtype)
+                            ->widen(is_plain ? (const void *)piece->data : stored, count, values,
+                                    keeps_residues ? residues : NULL);
+    dense_interpret(&storage->layout, &storage->missing, run->dtype, count, values,
+                    has_residues ? residues : NULL);
+    if (has_residues && !storage->layout.is_scaled)
         tile->residues = workspace->residues.data;
     if (!in_place) {
         convert_kernels(DTYPE_F64)->gather((char *)values, piece->width * sizeof *values, sizeof *values,
                                            piece->lines, piece->width, tile_values, tile->stride);
+    }
+    if (!in_place && keeps_residues) {
         convert_kernels(DTYPE_I16)->gather((char *)residues, piece->width * sizeof *residues,
                                            sizeof *residues, piece->lines, piece->width, tile_residues,
                                            tile->stride);
@@ -275,13 +260,26 @@ static bool rearrange(const struct dense_storage *storage, const struct array *a
     return true;
 }
 
+// The piece's lines are contiguous.
+static bool holds_missing(const struct dense_storage *storage, const struct run *run,
+                          const struct piece *piece)
+{
+    size_t step = is_one_stretch(run, piece) ? piece->lines : 1;
+    for (size_t line = 0; line < piece->lines; line += step)
+        if (dense_holds_missing(&storage->layout, &storage->missing, piece->data + line * piece->line_step,
+                                step * piece->width))
+            return true;
+    return false;
+}
+
 static bool can_point_into(const struct dense_storage *storage, const struct tiling *tiling,
                            const struct run *run, const struct piece *piece)
 {
     size_t size = dtype_size(run->dtype);
-    return !storage->widens && !run->big_endian && (piece->offset_step == size || piece->width == 1) &&
-           (tiling->takes_unaligned || (uintptr_t)piece->data % size == 0) && piece->line_step % size == 0 &&
-           (piece->lines == 1 || piece->width >= NARROW || piece->line_step == piece->width * size);
+    TRY(!storage->layout.is_scaled && !(storage->widens && storage->layout.fields) && !run->big_endian);
+    TRY((tiling->takes_unaligned || (uintptr_t)piece->data % size == 0) && piece->line_step % size == 0);
+    TRY(is_one_stretch(run, piece) || (piece->offset_step == size && piece->width >= NARROW));
+    return !storage->has_markers || !holds_missing(storage, run, piece);
 }
 
 bool dense_make_tile(const struct dense_storage *storage, const struct array *array,
@@ -315,8 +313,9 @@ bool dense_make_tile(const struct dense_storage *storage, const struct array *ar
         run.offset += skipped; // modulo 2^64: the window may start inside the row
         struct piece piece = find_piece(&run, window.bytes, row_bytes, rows, column, &region);
         if (run.count == columns && can_point_into(storage, &array->tiling, &run, &piece)) {
+            tile->dtype = run.dtype;
             tile->data = piece.data;
-            tile->stride = piece.lines > 1 ? piece.line_step / size : piece.width;
+            tile->stride = piece.lines > 1 ? piece.line_step / dtype_size(run.dtype) : piece.width;
             return true;
         }
         TRY(buffer_reserve(&workspace->values, rows * columns, size, error));
@@ -329,5 +328,7 @@ bool dense_make_tile(const struct dense_storage *storage, const struct array *ar
         TRY(run.text ? spell_piece(layout->record_size, &run, &piece, workspace, tile, error)
                      : widen_piece(storage, &run, &piece, workspace, tile, error));
     }
+    if (!storage->widens)
+        dense_blank_missing(layout, &storage->missing, workspace->values.data, rows * columns);
     return true;
 }

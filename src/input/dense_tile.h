@@ -16,7 +16,8 @@ struct dense_storage {
     enum arrangement arrangement;
     size_t row_bytes; // from one row to the next
 
-    bool widens; // tiles are DTYPE_F64 with residues, not `tile_dtype` as stored
+    bool has_markers; // of missing values
+    bool widens;      // a tile that is copied is DTYPE_F64 with residues, not as stored
     enum dtype tile_dtype;
     struct missing_list missing; // its words match nothing here
 };
