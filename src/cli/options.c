@@ -88,6 +88,8 @@ static bool read_arguments(int count, char **arguments, struct options *options,
         }
         if (!row)
             return refuse_option(code, arguments[optind - 1], error);
+        if (options->files_from && !strcmp(row->name, "files-from"))
+            return fail(error, "--files-from takes one list; join them with cat, and give --files-from -");
         TRY(!row->set || row->set(row, optarg, options, error));
         *given |= option_bit(row);
     }

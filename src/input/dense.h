@@ -21,7 +21,7 @@ struct dense_blocks {
     uint64_t whole_width;      // 0 if the blocks are one run of bytes after another
 };
 
-#define MAX_FILLS 16
+#define MAX_FILLS 17
 
 struct dense_layout {
     struct shape shape; // one axis may be UNKNOWN_SIZE: the source's size then gives it

@@ -32,11 +32,11 @@ def remove(bench, *names):
         (bench.folder / name).unlink()
 
 
-def write_hdf5(bench, name, array, **storage):
+def write_hdf5(bench, name, array, attributes=(), **storage):
     import h5py
 
     with h5py.File(bench.folder / name, "w") as file:
-        file.create_dataset("a", data=array, **storage)
+        file.create_dataset("a", data=array, **storage).attrs.update(attributes)
     return name
 
 
@@ -100,6 +100,27 @@ def chunked(bench):
                 name = f"{command}, {what} in HDF5 chunks of {'h5py' if chunks is True else chunks}"
                 bench.row(name, seconds, {".npy": plain}, array.nbytes)
         remove(bench, "a.h5", "a.npy")
+
+
+def filled(bench):
+    """NetCDF's conventions, beside a .npy of the stored values."""
+    block = bench.rng.integers(0, 30_000, (512, 4096))
+    for what, dtype, share, scaling in [
+        ("float32, none missing", "f4", 0, {}),
+        ("float32, 10% missing", "f4", 0.1, {}),
+        ("int16, none missing", "i2", 0, {}),
+        ("scaled int16, 10% missing", "i2", 0.1, {"scale_factor": 0.25}),
+    ]:
+        is_missing = bench.rng.random(block.shape) < share
+        array = repeated(bench, np.where(is_missing, -999, block).astype(dtype), GIB)
+        bench.write_npy("a.npy", array, len(array))
+        write_hdf5(bench, "a.nc", array, {"_FillValue": array.dtype.type(-999)} | scaling)
+        assert bench.result("minmax", "a.nc")["missing"] == is_missing.sum() * len(array) // len(block)
+        for command in ("colsum", "minmax"):
+            lines = (bench.arrstat(command, "-q", name) for name in ("a.nc", "a.npy"))
+            seconds, plain = bench.time_in_turn(*lines, runs=9)
+            bench.row(f"{command}, fill value in {what}", seconds, {".npy": plain}, array.nbytes)
+        remove(bench, "a.nc", "a.npy")
 
 
 def packed(bench, what, content, total, *options):

@@ -226,3 +226,8 @@ def test_the_first_bad_table_is_named(arrstat):
         line = "minmax", "--concat", *names, f"{bad}.csv", "absent.csv", *names, "--threads", 6
         message = arrstat.error(*line, env=SMALL_CHUNKS)
         assert message.startswith(f"arrstat: {bad}.csv") and naming in message
+
+
+def test_a_second_list_is_refused(arrstat):
+    names = arrstat.write("list", arrstat.write("a.csv", "1\n"))
+    assert "takes one list" in arrstat.error("minmax", "--files-from", names, "--files-from", names)

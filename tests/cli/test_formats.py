@@ -190,7 +190,7 @@ def test_gzip_headers_padding_and_checksums(arrstat):
 @pytest.mark.skipif(not shutil.which("zstd"), reason="needs the zstd command")
 def test_zstd_long_windows_skippable_frames_and_checksums(arrstat):
     packed = subprocess.run(["zstd", "--long=28"], input=files.npy(MATRIX), capture_output=True, check=True).stdout
-    assert_reads_as(arrstat, arrstat.write("a", b"\x50\x2a\x4d\x18\2\0\0\0hi" + packed), MATRIX)
+    assert_reads_as(arrstat, arrstat.write("a", b"\x5d\x2a\x4d\x18\2\0\0\0hi" + packed), MATRIX)
     assert "checksum" in arrstat.error("colsum", arrstat.write("a", packed[:-1] + bytes([packed[-1] ^ 1])))
 
 

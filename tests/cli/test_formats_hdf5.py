@@ -43,6 +43,8 @@ def test_types_and_groups(arrstat, create):
         {"chunks": (16, 16, 3), "compression": "lzf", "shuffle": True},
         {"chunks": (64, 64, 3), "compression": "gzip", "maxshape": (None, None, 3)},
         {"chunks": (9, 9, 1), "compression": "gzip", "fletcher32": True},
+        {"chunks": (9, 9, 3), "compression": "lzf", "shuffle": True, "fletcher32": True},
+        {"chunks": (9, 9, 3), "scaleoffset": 0},
     ],
     ids=str,
 )
@@ -154,6 +156,7 @@ def test_netcdf_conventions(arrstat, create):
     with create("a.nc") as file:
         file.create_dataset("lat", (3,), "f4").make_scale("This is a netCDF dimension but not a netCDF variable. 3")
         for name, attributes in {
+            "both": {"_FillValue": np.int16(-2), "missing_value": np.int16(-4)},
             "filled": {"_FillValue": np.int16([-2])},
             "old": {"missing_value": -2.0},
             "packed": {"_FillValue": np.int16(-2), "scale_factor": np.float32([0.5]), "add_offset": 100.0},
@@ -161,7 +164,61 @@ def test_netcdf_conventions(arrstat, create):
         }.items():
             file.create_dataset(name, data=np.int16([-2, -4, 6])).attrs.update(attributes)
     found = {r["array"]: (r["missing"], r["min"], r["max"]) for r in arrstat.results("minmax", "a.nc")}
+    assert found.pop("/both") == (2, 6, 6)
     assert found == {"/filled": (1, -4, 6), "/old": (1, -4, 6), "/packed": (1, 98, 103), "/unsigned": (1, 6, 65532)}
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", "f8", "c16"])
+@pytest.mark.parametrize("value", [None, 0, -1])
+def test_checksum_before_the_other_filters_as_netcdf_has_it(arrstat, create, dtype, value):
+    array = random_array(dtype, 3000) if value is None else np.full(3000, value).astype(dtype)
+    creation = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+    creation.set_chunk((1025,))
+    creation.set_fletcher32()
+    creation.set_shuffle()
+    creation.set_deflate(1)
+    with create() as file:
+        kind, space = h5py.h5t.py_create(array.dtype), h5py.h5s.create_simple(array.shape)
+        h5py.Dataset(h5py.h5d.create(file.id, b"a", kind, space, creation))[...] = array
+    arrstat.run("compare", "a.h5:a", arrstat.write("b.npy", array), "--bitwise")
+
+
+def test_netcdf_default_fill_values(arrstat, create):
+    fills = {"i2": -32767, "u2": 65535, "i4": 1 - 2**31, "u4": 2**32 - 1, "i8": 2 - 2**63, "u8": 2**64 - 2}
+    fills |= {"f4": 9.969209968386869e36, "f8": 9.969209968386869e36, "u1": 255}
+    for name in ("a.nc", "a.h5"):
+        with create(name) as file:
+            if name == "a.nc":
+                file.attrs["_NCProperties"] = np.bytes_("version=2")
+            file.update({dtype: np.array([1, fill], dtype) for dtype, fill in fills.items()})
+            file.create_dataset("own", data=np.uint16([1, 65535])).attrs["_FillValue"] = np.uint16(0)
+    assert [r["array"] for r in arrstat.results("minmax", "a.nc") if not r["missing"]] == ["/own", "/u1"]
+    assert not any(r["missing"] for r in arrstat.results("minmax", "a.h5"))
+
+
+@pytest.mark.parametrize("is_soft", [True, False])
+def test_every_path_to_a_group_is_read(arrstat, create, is_soft):
+    for name, latest in (("a.h5", "/run1"), ("b.h5", "/run2")):
+        with create(name) as file:
+            file.update({"run1/x": [1], "run2/x": [8], "run2/up": h5py.SoftLink("/")})
+            file["latest"] = h5py.SoftLink(latest) if is_soft else file[latest]
+    assert arrstat.text("minmax", "b.h5", "-p", "array,max") == "/latest/x\t8\n/run1/x\t1\n/run2/x\t8\n"
+    assert "/latest/x: differs" in arrstat.text("compare", "a.h5", "b.h5", status=1)
+
+
+def test_links_that_make_too_many_paths(arrstat, create):
+    with create() as file:
+        group = file
+        for _ in range(40):
+            group["twin"] = group.create_group("child")
+            group = group["child"]
+    assert "too many paths" in arrstat.error("minmax", "a.h5")
+    with create() as file:
+        file["g/" * 256 + "a"] = [1]
+    assert arrstat.result("minmax", "a.h5")["max"] == 1
+    with create() as file:
+        file["g/" * 257 + "a"] = [1]
+    assert "nest over 256 deep" in arrstat.error("minmax", "a.h5")
 
 
 def test_missing_value_as_a_list_or_as_text(arrstat, create):

@@ -82,6 +82,23 @@ def test_missing_values_in_binary_input(arrstat):
     assert arrstat.text("minmax", "a.npy", "--na", 2**63 - 1, "-p", "max") == f"{2**63 - 2}\n"
 
 
+@pytest.mark.parametrize("dtype", ["i1", "u2", ">i4", "i8", "u8", "f2", "f4", ">f4", "f8"])
+@pytest.mark.parametrize("order", "CF")
+def test_missing_values_in_some_tiles_only(arrstat, dtype, order):
+    array = np.random.default_rng(3).integers(0, 100, (300, 700)).astype(dtype, order)
+    array[[5, 150, 151, 299], [0, 333, 333, 699]] = [120, 120, 121, 121]
+    masked = np.ma.masked_greater(array.astype("f8"), 100)
+    # No element is 0.5 or 2^64 + 3, though casts could make it seem so.
+    line = arrstat.write("a.npy", array), "--na", f"120,0.5,121,{2**64 + 3},-253", "--threads", 3
+    small = {"ARRSTAT_CHUNK_BYTES": "20000"}
+    for by, axis in (("row", 1), ("column", 0)):
+        found = np.loadtxt(arrstat.text("colsum", *line, "--by", by, "-p", "sum,count", env=small).splitlines())
+        assert (found == np.stack([masked.sum(axis), masked.count(axis)], 1)).all()
+    result = arrstat.result("minmax", *line, env=small)
+    assert (result["max"], result["missing"]) == (99, 4)
+    arrstat.run("compare", arrstat.write("b.npy", masked.filled(NAN)), *line, env=small)
+
+
 def test_forbid_nan_names_the_first(arrstat):
     arrstat.write("a.npy", np.asfortranarray([[1, 2, NAN], [NAN, 5, 6]]))
     assert "index 0,2 " in arrstat.error("colsum", "a.npy", "--forbid-nan", env={"ARRSTAT_CHUNK_BYTES": "8"})

@@ -106,12 +106,18 @@ def hdf5():
         (VERTICES, {}),
         (SQUARE, {"chunks": (2, 2)}),
         (SQUARE, {"chunks": (2, 2), "compression": "gzip", "shuffle": True}),
+        (SQUARE, {"chunks": (2, 2), "compression": "lzf", "fletcher32": True}),
     ]:
         stream = io.BytesIO()
         with h5py.File(stream, "w") as file:
             file.create_dataset("a", data=array, **storage).attrs.update(_FillValue=1, scale_factor=0.5)
         seeds.append(stream.getvalue())
-    return seeds
+    stream = io.BytesIO()
+    with h5py.File(stream, "w") as file:
+        file.update({"g/a": np.int16([1, 2]), "soft": h5py.SoftLink("/g"), "g/up": file})
+        file["g/a"].attrs["missing_value"] = np.int16([2, 3])
+        file.attrs["_NCProperties"] = 0
+    return [*seeds, stream.getvalue()]
 
 
 def detect():

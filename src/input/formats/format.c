@@ -26,10 +26,11 @@ static bool is_npz(struct span head)
     return name.size <= head.size - NAME_AT && name_has_extension(name, ".npy ");
 }
 
-// A frame, or the skippable one that pzstd puts first.
+// A frame, or one of the 16 skippable kinds, as pzstd puts first.
 static bool is_zstd(struct span head)
 {
-    return span_starts_with(head, "\x28\xb5\x2f\xfd") || span_starts_with(head, "\x50\x2a\x4d\x18");
+    uint64_t magic = head.size >= 4 ? load_unsigned(head.data, 4, false) : 0;
+    return magic == 0xfd2fb528 || magic >> 4 == 0x184d2a5;
 }
 
 // A user block of 512, 1024, … bytes may come first, as in MATLAB's files.

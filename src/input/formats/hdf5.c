@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/scan.h"
+#include "input/formats/hdf5_filters.h"
 #include "input/formats/hdf5_library.h"
 #include "input/formats/module.h"
 
@@ -32,56 +33,17 @@ static bool open_container(struct container *container, struct error *error)
     return true;
 }
 
-struct listing {
-    struct input *input;
-    struct error *error;
-    bool failed;
-};
-
-// A link that cannot be followed is listed too, so that opening it says why.
-static herr_t list_link(hid_t root, const char *path, const H5L_info_t *link, void *context)
-{
-    (void)link;
-    struct listing *listing = context;
-    const struct container *container = listing->input->state;
-    SCOPED hid_t object = H5Oopen(root, path, container->access);
-    if (object >= 0 && (H5Iget_type(object) != H5I_DATASET || netcdf_is_bare_dimension(object)))
-        return 0;
-    char *name = allocate(strlen(path) + 2, 1, listing->error);
-    if (name)
-        sprintf(name, "/%s", path);
-    listing->failed = !name || !input_add_member(listing->input, span_of(name), NULL, listing->error);
-    free(name);
-    return listing->failed;
-}
-
-static herr_t pass_object(hid_t root, const char *path, const H5O_info_t *object, void *context)
-{
-    (void)root, (void)path, (void)object, (void)context;
-    return 0;
-}
-
-// The library keeps a header that it failed to load whole, and then shows the object without some of its
-// attributes. So the first try at each must count.
-static bool load_headers(hid_t file, struct error *error)
-{
-    return H5Ovisit2(file, H5_INDEX_NAME, H5_ITER_NATIVE, pass_object, NULL, H5O_INFO_BASIC) >= 0 ||
-           hdf5_fail(error);
-}
-
 static bool hdf5_list(struct input *input, struct error *error)
 {
     struct container *container = input->state = allocate(1, sizeof *container, error);
     TRY(container);
     container->bytes = (struct span){source_mapped(input->source), source_remaining(input->source)};
     container->name = input->file;
-    struct listing listing = {input, error, false};
     hdf5_lock(input->file);
-    bool listed = open_container(container, error) && load_headers(container->file, error) &&
-                  (H5Lvisit(container->file, H5_INDEX_NAME, H5_ITER_NATIVE, list_link, &listing) >= 0 ||
-                   hdf5_fail(error));
+    bool listed = open_container(container, error) &&
+                  hdf5_list_datasets(container->file, container->access, input, error);
     hdf5_unlock();
-    return listed && !listing.failed;
+    return listed;
 }
 
 static bool check_filters(hid_t creation, struct error *error)
@@ -124,7 +86,8 @@ static bool open_dataset(struct input *input, const char *name, struct dataset *
         return hdf5_fail(error);
     if (dataset->handle < 0 || H5Pget_layout(dataset->creation) == H5D_VIRTUAL ||
         H5Pget_external_count(dataset->creation))
-        return fail(error, "its data lies in another file, which is never followed; name that file instead");
+        return fail(error,
+                    "its data lies in another file or dataset, which is never followed; name that instead");
     if ((dataset->type = H5Dget_type(dataset->handle)) < 0)
         return hdf5_fail(error);
     // Such as 12 bits in 16.
@@ -151,7 +114,7 @@ static bool find_producer(const struct input *input, const struct dataset *datas
     if ((storage->state = mosaic_new(dataset, source_remaining(input->source))))
         return true;
     storage->producer = &slab_producer;
-    return (slabs_can_unpack(dataset) || check_filters(dataset->creation, error)) &&
+    return (pipeline_describe(dataset, &(struct pipeline){0}) || check_filters(dataset->creation, error)) &&
            (storage->state = slabs_new(dataset, input->options->threads, error));
 }
 

@@ -34,7 +34,14 @@ void hdf5_unlock(void)
 
 static herr_t keep_innermost_cause(unsigned depth, const H5E_error2_t *cause, void *error)
 {
-    if (!depth)
+    if (depth)
+        return 0;
+    if (strstr(cause->desc, "version"))
+        error_set(
+            error, 0,
+            "HDF5 cannot read it (%s); it is damaged, or newer than libhdf5 %d.%d: write it for that version",
+            cause->desc, H5_VERS_MAJOR, H5_VERS_MINOR);
+    else
         error_set(error, 0, "HDF5 cannot read it (%s); if it is truncated or damaged, copy or write it again",
                   cause->desc);
     return 0;

@@ -3,6 +3,7 @@
 
 #include <hdf5.h>
 
+#include "input/formats/reader.h"
 #include "input/formats/record.h"
 
 // The library is often built without a lock of its own, so every call to it is made under this one.
@@ -25,6 +26,9 @@ hid_t hdf5_open_in_memory(struct span bytes, struct error *error);
 // False if the chunk was never written, or cannot be found; H5Dread() tells which. A damaged index may give
 // no bytes.
 bool hdf5_locate_chunk(hid_t dataset, const hsize_t *corner, struct span *bytes, uint32_t *skipped_filters);
+
+// Adds the path of each dataset to the input's members. `access` is for opening them.
+bool hdf5_list_datasets(hid_t file, hid_t access, struct input *input, struct error *error);
 
 // What an element of a dataset is.
 struct element_type {
@@ -57,5 +61,4 @@ extern const struct producer mosaic_producer;
 // The same for any dataset. The producer holds its own handles,
 // and takes the lock itself.
 struct slabs *slabs_new(const struct dataset *dataset, unsigned threads, struct error *error);
-bool slabs_can_unpack(const struct dataset *dataset); // without the library, and so side by side
 extern const struct producer slab_producer;

@@ -1,26 +1,18 @@
 // Streams a dataset as slabs that follow each other in row-major order. The library would unpack a slab's
 // chunks one by one under its lock, so the common filters are undone here, side by side.
-#include <isa-l/igzip_lib.h>
-#include <lzf.h>
 #include <stdlib.h>
 
 #include "base/parallel.h"
 #include "base/scan.h"
+#include "input/formats/hdf5_filters.h"
 #include "input/formats/hdf5_library.h"
 
-#define FILTER_LZF 32000 // h5py's
-#define MAX_FILTERS 2
 #define USUAL_SLAB_BYTES (16 * MIB)
 // A slab thinner than a chunk makes each chunk be unpacked again, so it may grow up to this.
 #define MAX_SLAB_BYTES (2048 * MIB)
 
 struct box {
     hsize_t start[H5S_MAX_RANK], size[H5S_MAX_RANK];
-};
-
-struct scratch {
-    struct buffer stages[MAX_FILTERS];
-    struct inflate_state *inflater;
 };
 
 struct slabs {
@@ -30,11 +22,8 @@ struct slabs {
 
     uint64_t least_stored; // bytes of a chunk; 0 if there are none
 
-    // Zero unless chunks are unpacked here.
-    size_t chunk_bytes;
     hsize_t chunk[H5S_MAX_RANK];
-    H5Z_filter_t filters[MAX_FILTERS];
-    int filter_count;
+    struct pipeline pipeline; // its chunk_bytes are zero unless chunks are unpacked here
 
     // A slab takes one index of each earlier axis, `step` of this one, and all of each later one.
     int axis;
@@ -45,22 +34,8 @@ struct slabs {
     struct span unread;
 
     unsigned threads;
-    struct scratch scratch[];
+    struct pipeline_scratch scratch[];
 };
-
-bool slabs_can_unpack(const struct dataset *dataset)
-{
-    unsigned options = 0;
-    int count = H5Pget_nfilters(dataset->creation);
-    TRY(H5Pget_layout(dataset->creation) == H5D_CHUNKED && !dataset->is_converted && count <= MAX_FILTERS &&
-        H5Pget_chunk_opts(dataset->creation, &options) >= 0 && !options);
-    for (int i = 0; i < count; i++) {
-        H5Z_filter_t filter = H5Pget_filter2(dataset->creation, (unsigned)i, NULL, NULL, NULL, 0, NULL, NULL);
-        bool compresses = filter == H5Z_FILTER_DEFLATE || filter == FILTER_LZF;
-        TRY(filter == H5Z_FILTER_SHUFFLE || (compresses && i + 1 == count));
-    }
-    return true;
-}
 
 // Reads a part of the slab through the library.
 static bool read_box(struct slabs *slabs, const struct box *box, struct error *error)
@@ -79,43 +54,6 @@ static bool read_box(struct slabs *slabs, const struct box *box, struct error *e
         return hdf5_fail(error);
     return H5Dread(dataset->handle, dataset->type, in_slab, in_file, H5P_DEFAULT, slabs->bytes.data) >= 0 ||
            hdf5_fail(error);
-}
-
-static inline void unshuffle(const char *restrict in, size_t item_bytes, size_t count, char *restrict out)
-{
-    for (size_t i = 0; i < count; i++)
-        for (size_t byte = 0; byte < item_bytes; byte++)
-            out[i * item_bytes + byte] = in[byte * count + i];
-}
-
-// False unless a whole chunk comes out.
-static bool undo_filter(const struct slabs *slabs, H5Z_filter_t filter, struct span in, char *out,
-                        struct inflate_state *inflater)
-{
-    size_t size = slabs->chunk_bytes;
-    if (filter == FILTER_LZF)
-        return lzf_decompress(in.data, (unsigned)in.size, out, (unsigned)size) == size;
-    if (filter == H5Z_FILTER_DEFLATE) {
-        isal_inflate_init(inflater);
-        inflater->crc_flag = ISAL_ZLIB;
-        inflater->next_in = (uint8_t *)in.data;
-        inflater->avail_in = (uint32_t)in.size;
-        inflater->next_out = (uint8_t *)out;
-        inflater->avail_out = (uint32_t)size;
-        return isal_inflate(inflater) == ISAL_DECOMP_OK && inflater->block_state == ISAL_BLOCK_FINISH &&
-               !inflater->avail_out;
-    }
-    TRY(in.size == size);
-    // The usual sizes as constants, so that the loop is vectorised.
-    if (slabs->item_bytes == 2)
-        unshuffle(in.data, 2, size / 2, out);
-    else if (slabs->item_bytes == 4)
-        unshuffle(in.data, 4, size / 4, out);
-    else if (slabs->item_bytes == 8)
-        unshuffle(in.data, 8, size / 8, out);
-    else
-        unshuffle(in.data, slabs->item_bytes, size / slabs->item_bytes, out);
-    return true;
 }
 
 // Copies `part`, from `axis` on, out of a chunk and into the slab. The offsets count elements so far.
@@ -153,15 +91,9 @@ static void find_chunk(const struct slabs *slabs, uint64_t index, hsize_t *corne
     }
 }
 
-static bool fail_on_chunk(struct error *error)
-{
-    return fail(error, "a chunk of the dataset is damaged; copy or write the file again");
-}
-
 static bool unpack_chunk(void *context, uint64_t index, unsigned worker, struct error *error)
 {
     struct slabs *slabs = context;
-    struct scratch *scratch = &slabs->scratch[worker];
     hsize_t corner[H5S_MAX_RANK];
     struct box part = {0};
     find_chunk(slabs, index, corner, &part);
@@ -175,18 +107,7 @@ static bool unpack_chunk(void *context, uint64_t index, unsigned worker, struct 
     if (!is_stored)
         return is_filled;
 
-    TRY(scratch->inflater || (scratch->inflater = allocate(1, sizeof *scratch->inflater, error)));
-    bool is_sound = bytes.size > 0;
-    for (int i = slabs->filter_count - 1; i >= 0 && is_sound; i--) {
-        if (skipped_filters >> i & 1)
-            continue;
-        struct buffer *next = &scratch->stages[i];
-        TRY(buffer_reserve(next, slabs->chunk_bytes, 1, error));
-        is_sound = undo_filter(slabs, slabs->filters[i], bytes, next->data, scratch->inflater);
-        bytes = (struct span){next->data, slabs->chunk_bytes};
-    }
-    if (!is_sound || bytes.size != slabs->chunk_bytes)
-        return fail_on_chunk(error);
+    TRY(pipeline_undo(&slabs->pipeline, skipped_filters, &bytes, &slabs->scratch[worker], error));
     place(slabs, &part, 0, bytes.data, 0, 0);
     return true;
 }
@@ -211,8 +132,9 @@ static bool fill_slab(struct slabs *slabs, struct error *error)
     uint64_t count = slabs->least_stored > 0;
     for (int axis = 0; axis < slabs->rank; axis++)
         count *= chunks_along(slabs, axis);
-    if (slabs->chunk_bytes) {
-        unsigned threads = (unsigned)smaller(slabs->threads, 1 + count * slabs->chunk_bytes / (256 * KIB));
+    if (slabs->pipeline.chunk_bytes) {
+        unsigned threads =
+            (unsigned)smaller(slabs->threads, 1 + count * slabs->pipeline.chunk_bytes / (256 * KIB));
         return parallel_for(threads, count, unpack_chunk, slabs, error);
     }
     hdf5_lock(slabs->dataset.file);
@@ -258,11 +180,8 @@ static void close_slabs(void *state)
     hdf5_release(&slabs->dataset.type);
     hdf5_release(&slabs->dataset.handle);
     hdf5_unlock();
-    for (unsigned i = 0; i < slabs->threads; i++) {
-        for (int stage = 0; stage < MAX_FILTERS; stage++)
-            buffer_free(&slabs->scratch[i].stages[stage]);
-        free(slabs->scratch[i].inflater);
-    }
+    for (unsigned i = 0; i < slabs->threads; i++)
+        pipeline_scratch_free(&slabs->scratch[i]);
     buffer_free(&slabs->bytes);
     free(slabs);
 }
@@ -281,13 +200,13 @@ static void plan_slabs(struct slabs *slabs)
         if (step_bytes <= (slabs->chunk[slabs->axis] > 1 ? most : USUAL_SLAB_BYTES))
             break;
     uint64_t chunk = slabs->chunk[slabs->axis];
-    uint64_t wanted = larger(USUAL_SLAB_BYTES, slabs->threads * slabs->chunk_bytes);
+    uint64_t wanted = larger(USUAL_SLAB_BYTES, slabs->threads * slabs->pipeline.chunk_bytes);
     slabs->step = larger(smaller(larger(wanted / step_bytes / chunk, 1) * chunk, most / step_bytes), 1);
 }
 
 struct slabs *slabs_new(const struct dataset *dataset, unsigned threads, struct error *error)
 {
-    struct slabs *slabs = allocate(1, sizeof *slabs + threads * sizeof(struct scratch), error);
+    struct slabs *slabs = allocate(1, sizeof *slabs + threads * sizeof *slabs->scratch, error);
     if (!slabs)
         return NULL;
     *slabs = (struct slabs){*dataset, dataset->shape.rank, H5Tget_size(dataset->type), .threads = threads};
@@ -306,13 +225,8 @@ struct slabs *slabs_new(const struct dataset *dataset, unsigned threads, struct 
         uint64_t unfiltered = chunk_bytes / larger(slabs->item_bytes, 1) * H5Tget_size(stored);
         slabs->least_stored = H5Pget_nfilters(dataset->creation) ? 1 : larger(unfiltered, 1);
     }
-    if (is_chunked && chunk_bytes < UINT32_MAX && slabs_can_unpack(dataset)) {
-        slabs->chunk_bytes = chunk_bytes;
-        slabs->filter_count = H5Pget_nfilters(dataset->creation);
-        for (int i = 0; i < slabs->filter_count; i++)
-            slabs->filters[i] =
-                H5Pget_filter2(dataset->creation, (unsigned)i, NULL, NULL, NULL, 0, NULL, NULL);
-    }
+    if (is_chunked && chunk_bytes < INT32_MAX && pipeline_describe(dataset, &slabs->pipeline))
+        slabs->pipeline.chunk_bytes = chunk_bytes;
     plan_slabs(slabs);
     return slabs;
 }

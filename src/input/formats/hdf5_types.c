@@ -50,8 +50,9 @@ bool hdf5_describe_number(hid_t type, struct record_field *field)
 
 static bool fail_as_unread(struct error *error)
 {
-    return fail(error,
-                "its type is not read (a long double, or a field of varying length); convert it with h5py");
+    return fail(
+        error,
+        "its type is not read (a float of unusual size, or a field of varying length); convert it with h5py");
 }
 
 // Appends an array type's axes.

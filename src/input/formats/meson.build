@@ -9,8 +9,8 @@ sources += files('csv.c', 'format.c', 'gzip.c', 'header.c', 'module.c', 'mtx.c',
 # Readers whose libraries are slow to load: see module.h.
 modules = {'npz': [files('npz.c', 'npz_checksum.c'), [dependency('libzip'), dependency('zlib'), isal]]}
 if hdf5.found()
-  hdf5_sources = files('hdf5.c', 'hdf5_crash.c', 'hdf5_driver.c', 'hdf5_library.c', 'hdf5_mosaic.c', 'hdf5_slabs.c',
-                       'hdf5_types.c', 'netcdf.c')
+  hdf5_sources = files('hdf5.c', 'hdf5_crash.c', 'hdf5_driver.c', 'hdf5_filters.c', 'hdf5_library.c', 'hdf5_listing.c',
+                       'hdf5_mosaic.c', 'hdf5_slabs.c', 'hdf5_types.c', 'netcdf.c')
 
   # Debian's shared libhdf5 brings libcurl and 30 more libraries, which take as long to load as 500 MB do to reduce.
   if get_option('static_hdf5')

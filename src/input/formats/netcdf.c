@@ -73,37 +73,71 @@ static bool read_number(hid_t dataset, const char *name, struct number *number, 
     return *found || fail(error, "its %s is not one number; correct the attribute with ncatted", name);
 }
 
-static bool read_fills(hid_t dataset, struct dense_layout *layout, struct error *error)
+static void add_fill(struct dense_layout *layout, struct number fill)
 {
-    bool has_fill = false;
-    TRY(read_number(dataset, "_FillValue", layout->fills, &has_fill, error));
-    layout->fill_count = has_fill && !isnan(layout->fills->value);
-    // The older name, which may be a list. Text there says nothing about the numbers.
-    SCOPED hid_t attribute = layout->fill_count ? H5I_INVALID_HID : open_attribute(dataset, "missing_value");
+    if (!isnan(fill.value) && !(layout->fill_count && number_equal(layout->fills[0], fill)))
+        layout->fills[layout->fill_count++] = fill;
+}
+
+// What NetCDF writes for a missing element if there is no _FillValue; for bytes it counts as data.
+static struct number default_fill(enum dtype dtype)
+{
+    switch (dtype) {
+    case DTYPE_I16:
+        return number_from_int64(INT16_MIN + 1);
+    case DTYPE_U16:
+        return number_from_int64(UINT16_MAX);
+    case DTYPE_I32:
+        return number_from_int64(INT32_MIN + 1);
+    case DTYPE_U32:
+        return number_from_int64(UINT32_MAX);
+    case DTYPE_I64:
+        return number_from_int64(INT64_MIN + 2);
+    case DTYPE_U64:
+        return number_from_uint64(UINT64_MAX - 1);
+    case DTYPE_F32:
+    case DTYPE_F64:
+        return number_from_double(15 * 0x1p119);
+    default:
+        return number_from_double(NAN);
+    }
+}
+
+static bool is_in_netcdf_file(hid_t dataset)
+{
+    return H5Aexists_by_name(dataset, "/", "_NCProperties", H5P_DEFAULT) > 0;
+}
+
+// The older name of _FillValue, which may be a list. Text there says nothing about the numbers.
+static bool add_missing_values(hid_t dataset, struct dense_layout *layout, struct error *error)
+{
+    SCOPED hid_t attribute = open_attribute(dataset, "missing_value");
     SCOPED hid_t type = attribute > 0 ? H5Aget_type(attribute) : H5I_INVALID_HID;
     if (type < 0 || H5Tget_class(type) == H5T_STRING)
         return true;
-    if (!read_numbers(attribute, layout->fills, MAX_FILLS, &layout->fill_count))
-        return fail(error,
-                    "its missing_value is not a list of up to %d numbers; correct the attribute with ncatted",
-                    MAX_FILLS);
-    if (layout->fill_count == 1 && isnan(layout->fills->value))
-        layout->fill_count = 0;
+    struct number values[MAX_FILLS - 1];
+    size_t count;
+    if (!read_numbers(attribute, values, COUNT_OF(values), &count))
+        return fail(
+            error, "its missing_value is not a list of up to %zu numbers; correct the attribute with ncatted",
+            COUNT_OF(values));
+    for (size_t i = 0; i < count; i++)
+        add_fill(layout, values[i]);
     return true;
 }
 
 // Classic NetCDF had no unsigned types, and files made from it still say so this way.
-static void apply_unsigned(hid_t dataset, struct dense_layout *layout)
+static bool apply_unsigned(hid_t dataset, struct dense_layout *layout)
 {
     size_t size = dtype_size(layout->dtype);
     enum dtype as_signed;
-    if (!dtype_of_kind('i', size, &as_signed) || layout->dtype != as_signed ||
-        !text_starts_with(dataset, "_Unsigned", "true"))
-        return;
+    TRY(dtype_of_kind('i', size, &as_signed) && layout->dtype == as_signed &&
+        text_starts_with(dataset, "_Unsigned", "true"));
     dtype_of_kind('u', size, &layout->dtype);
     for (struct number *fill = layout->fills; fill < layout->fills + layout->fill_count; fill++)
         if (fill->value < 0 && fill->value >= -0x1p63)
             *fill = number_from_uint64((uint64_t)number_to_integer(*fill) & UINT64_MAX >> (64 - 8 * size));
+    return true;
 }
 
 bool netcdf_apply_conventions(hid_t dataset, struct dense_layout *layout, struct error *error)
@@ -112,11 +146,16 @@ bool netcdf_apply_conventions(hid_t dataset, struct dense_layout *layout, struct
     struct number shift = {0, 0};
     if (layout->is_complex || layout->dtype == DTYPE_BOOL)
         return true;
-    TRY(read_fills(dataset, layout, error));
+    struct number fill = {NAN, 0};
+    bool has_fill = false;
+    TRY(read_number(dataset, "_FillValue", &fill, &has_fill, error));
+    add_fill(layout, fill);
+    TRY(add_missing_values(dataset, layout, error));
     TRY(read_number(dataset, "scale_factor", &scale, &layout->is_scaled, error));
     TRY(read_number(dataset, "add_offset", &shift, &layout->is_scaled, error));
     layout->scale = scale.value;
     layout->shift = shift.value;
-    apply_unsigned(dataset, layout);
+    if (!apply_unsigned(dataset, layout) && !has_fill && is_in_netcdf_file(dataset))
+        add_fill(layout, default_fill(layout->dtype));
     return true;
 }
