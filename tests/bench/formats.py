@@ -224,6 +224,7 @@ def run(bench):
     compressed(bench)
     if bench.has_module("h5py"):
         chunked(bench)
+        filled(bench)
         hdf5(bench)
     ascii_ply(bench)
     if bench.has_module("scipy"):
