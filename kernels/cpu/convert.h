@@ -14,8 +14,8 @@ struct convert_kernels {
     // To the nearest doubles. `residues` may be NULL. True if any residue is not zero.
     bool (*widen)(const void *data, size_t count, double *values, int16_t *residues);
 
-    // Whether any element has exactly this value.
-    bool (*holds)(const void *data, size_t count, struct number number);
+    // Whether any element has exactly this value. Prefetches as many bytes as it scans, from `ahead`.
+    bool (*holds)(const void *data, size_t count, uintptr_t ahead, struct number number);
     // Turns those that have into NaN. For floats only.
     void (*blank)(void *data, size_t count, struct number number);
     // To value * factor + shift, unfused. For DTYPE_F64 only.

@@ -141,7 +141,7 @@ static bool to_plain(struct number number, plain *value)
     return number_equal(element_number((element)*value), number);
 }
 
-static bool holds(const void *data, size_t count, struct number number)
+static bool holds(const void *data, size_t count, uintptr_t ahead, struct number number)
 {
     enum { BLOCK = 1024 / sizeof(element) };
     const element *x = data;
@@ -151,7 +151,7 @@ static bool holds(const void *data, size_t count, struct number number)
     size_t at = 0;
     for (; at + BLOCK <= count && !any; at += BLOCK) {
         for (size_t line = 0; line < BLOCK * sizeof *x; line += 64)
-            prefetch_line(ahead_of(x + at) + line);
+            prefetch_line(ahead + at * sizeof *x + line);
         for (size_t i = 0; i < BLOCK; i++)
             any |= plain_value(x[at + i]) == value;
     }

@@ -3,6 +3,7 @@
 #include <unistr.h>
 
 #include "cpu/convert.h"
+#include "cpu/prefetch.h"
 #include "input/dense_values.h"
 
 // Kernels are quick on narrow tiles only if these are contiguous.
@@ -264,11 +265,16 @@ static bool rearrange(const struct dense_storage *storage, const struct array *a
 static bool holds_missing(const struct dense_storage *storage, const struct run *run,
                           const struct piece *piece)
 {
+    size_t size = dtype_size(run->dtype);
     size_t step = is_one_stretch(run, piece) ? piece->lines : 1;
-    for (size_t line = 0; line < piece->lines; line += step)
-        if (dense_holds_missing(&storage->layout, &storage->missing, piece->data + line * piece->line_step,
-                                step * piece->width))
+    size_t lead = step == piece->lines ? PREFETCH_DISTANCE
+                                       : divide_up(PREFETCH_DISTANCE, piece->width * size) * piece->line_step;
+    for (size_t line = 0; line < piece->lines; line += step) {
+        const char *start = piece->data + line * piece->line_step;
+        if (dense_holds_missing(&storage->layout, &storage->missing, start, step * piece->width,
+                                (uintptr_t)start + lead))
             return true;
+    }
     return false;
 }
 

@@ -19,10 +19,11 @@ static struct number marker(const struct dense_layout *layout, const struct miss
 }
 
 bool dense_holds_missing(const struct dense_layout *layout, const struct missing_list *missing,
-                         const void *stored, size_t count)
+                         const void *stored, size_t count, uintptr_t ahead)
 {
     for (size_t i = 0; i < count_markers(layout, missing); i++)
-        if (convert_kernels(layout->dtype)->holds(stored, count, marker(layout, missing, i, layout->dtype)))
+        if (convert_kernels(layout->dtype)
+                ->holds(stored, count, ahead, marker(layout, missing, i, layout->dtype)))
             return true;
     return false;
 }

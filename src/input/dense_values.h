@@ -6,7 +6,7 @@
 
 // The first two are for a layout that is not scaled, and the second for floats, which can hold a NaN.
 bool dense_holds_missing(const struct dense_layout *layout, const struct missing_list *missing,
-                         const void *stored, size_t count);
+                         const void *stored, size_t count, uintptr_t ahead);
 void dense_blank_missing(const struct dense_layout *layout, const struct missing_list *missing, void *stored,
                          size_t count);
 
