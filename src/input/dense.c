@@ -112,8 +112,12 @@ static void plan_tiles(const struct array *array, struct dense *dense)
     bool is_copied = is_misaligned || storage->widens || storage->has_markers || storage->layout.big_endian ||
                      (takes_whole_lines && !dense_selects_whole_rows(storage, &array->selection)) ||
                      storage->arrangement == ARRANGED_OTHERWISE;
-    if (is_copied && !array->tiling.for_gpu)
-        chunk_bytes = smaller(chunk_bytes, COPIED_CHUNK);
+    bool fits_cache = is_copied && !array->tiling.for_gpu;
+    // A worker keeps its own sums while its tiles span the same columns, and else waits to merge them.
+    bool wants_width =
+        fits_cache && array->tiling.goes_down_columns && !array->transposed && dense->width >= KIB / 2;
+    if (fits_cache)
+        chunk_bytes = smaller(chunk_bytes, wants_width ? 4 * COPIED_CHUNK : COPIED_CHUNK);
     size_t elements = larger(chunk_bytes / dtype_size(storage->tile_dtype), 1);
 
     // A small tile that is tall has short lines, which slow down work along them.
@@ -121,7 +125,7 @@ static void plan_tiles(const struct array *array, struct dense *dense)
         !array->transposed && !array->tiling.goes_down_columns && !array->tiling.wants_row_order;
     bool is_tall =
         (mapped && !(is_copied && goes_along)) || (array->seekable && array->tiling.goes_down_columns);
-    size_t least_lines = is_tall ? smaller(dense->lines, TALL) : 1;
+    size_t least_lines = is_tall ? smaller(dense->lines, wants_width ? TALL / 2 : TALL) : 1;
     uint64_t across = divide_up(dense->width, larger(elements / larger(least_lines, 1), 1));
     bool is_cut = across > 1 && (array->seekable || !takes_whole_lines) &&
                   (array->transposed || !array->tiling.wants_whole_rows);
