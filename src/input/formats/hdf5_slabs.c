@@ -81,7 +81,7 @@ static uint64_t chunks_along(const struct slabs *slabs, int axis)
 static void find_chunk(const struct slabs *slabs, uint64_t index, hsize_t *corner, struct box *part)
 {
     const struct box *slab = &slabs->slab;
-    for (int axis = slabs->rank - 1; axis >= 0; axis--) {
+    for (int axis = slabs->rank; axis-- > 0;) {
         uint64_t count = chunks_along(slabs, axis);
         corner[axis] = (slab->start[axis] / slabs->chunk[axis] + index % count) * slabs->chunk[axis];
         index /= count;
