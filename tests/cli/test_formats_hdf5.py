@@ -12,7 +12,9 @@ h5py = pytest.importorskip("h5py")
 
 
 @pytest.fixture
-def create(arrstat):
+def create(arrstat, monkeypatch, tmp_path_factory):
+    # Keeps out the plugins that the machine happens to have.
+    monkeypatch.setenv("HDF5_PLUGIN_PATH", str(tmp_path_factory.mktemp("plugins")))
     if "HDF5: yes" not in arrstat.text("--version"):
         pytest.skip("built without HDF5")
     return lambda name="a.h5", **options: h5py.File(arrstat.folder / name, "w", **options)
