@@ -72,6 +72,12 @@ static bool read_shape(struct dataset *dataset, struct error *error)
     return true;
 }
 
+// For what the library accepts, and would then read out of bounds or without end.
+static bool fail_as_damaged(const char *part, struct error *error)
+{
+    return fail(error, "its %s is damaged; copy or write the file again", part);
+}
+
 static bool open_dataset(struct input *input, const char *name, struct dataset *dataset, struct error *error)
 {
     struct container *container = input->state;
@@ -94,6 +100,9 @@ static bool open_dataset(struct input *input, const char *name, struct dataset *
     dataset->is_converted = H5Tget_class(dataset->type) == H5T_INTEGER &&
                             H5Tget_precision(dataset->type) != 8 * H5Tget_size(dataset->type);
     if (dataset->is_converted) {
+        TRY((size_t)H5Tget_offset(dataset->type) + H5Tget_precision(dataset->type) <=
+                8 * H5Tget_size(dataset->type) ||
+            fail_as_damaged("type", error));
         SCOPED hid_t stored = dataset->type;
         dataset->type = H5Tget_native_type(stored, H5T_DIR_ASCEND);
     }
@@ -110,6 +119,9 @@ struct storage {
 static bool find_producer(const struct input *input, const struct dataset *dataset, struct storage *storage,
                           struct error *error)
 {
+    if (H5Pget_layout(dataset->creation) == H5D_CHUNKED &&
+        H5Pget_chunk(dataset->creation, 0, NULL) != dataset->shape.rank)
+        return fail_as_damaged("shape", error);
     storage->producer = &mosaic_producer;
     if ((storage->state = mosaic_new(dataset, source_remaining(input->source))))
         return true;

@@ -16,6 +16,9 @@ struct walk {
     uint64_t paths_left;
     struct error *error;
     bool has_failed;
+    // The library keeps a header that it failed to load whole, and then shows the object without some of its
+    // attributes. So a first walk, along hard links, makes the first try at each count.
+    bool has_loaded_headers;
 };
 
 struct level {
@@ -45,13 +48,23 @@ static bool list_group(hid_t group, struct level *level)
     return !walk->has_failed && (status >= 0 || hdf5_fail(walk->error));
 }
 
-// A link that cannot be followed is listed too, so that opening it says why.
-static bool list_object(hid_t object, bool is_soft, const char *path, const struct level *level)
+static bool follow_link(hid_t group, const char *name, bool is_soft, const char *path,
+                        const struct level *level)
 {
     struct walk *walk = level->walk;
     if (!walk->paths_left--)
         return fail(walk->error,
                     "links between its groups make too many paths; copy the datasets out with h5copy");
+    if (!walk->has_loaded_headers) {
+        H5O_info_t info;
+        TRY(is_soft || H5Oget_info_by_name2(group, name, &info, H5O_INFO_BASIC, walk->access) >= 0 ||
+            hdf5_fail(walk->error));
+        if (is_soft || info.type != H5O_TYPE_GROUP)
+            return true;
+    }
+    // A link that cannot be followed is listed too, so that opening it says why.
+    SCOPED hid_t object = H5Oopen(group, name, walk->access);
+    TRY(object >= 0 || walk->has_loaded_headers || hdf5_fail(walk->error));
     H5I_type_t kind = object < 0 ? H5I_BADID : H5Iget_type(object);
     if (kind == H5I_BADID || (kind == H5I_DATASET && !netcdf_is_bare_dimension(object)))
         return input_add_member(walk->input, span_of(path), NULL, walk->error);
@@ -66,31 +79,19 @@ static herr_t list_link(hid_t group, const char *name, const H5L_info_t *link, v
 {
     const struct level *level = context;
     struct walk *walk = level->walk;
-    SCOPED hid_t object = H5Oopen(group, name, walk->access);
     char *path = allocate(strlen(level->path) + strlen(name) + 2, 1, walk->error);
     if (path)
         sprintf(path, "%s/%s", level->path, name);
-    walk->has_failed = !path || !list_object(object, link->type != H5L_TYPE_HARD, path, level);
+    walk->has_failed = !path || !follow_link(group, name, link->type != H5L_TYPE_HARD, path, level);
     free(path);
     return walk->has_failed;
 }
 
-static herr_t pass_object(hid_t root, const char *path, const H5O_info_t *object, void *context)
-{
-    (void)root, (void)path, (void)object, (void)context;
-    return 0;
-}
-
-// The library keeps a header that it failed to load whole, and then shows the object without some of its
-// attributes. So the first try at each must count.
-static bool load_headers(hid_t file, struct error *error)
-{
-    return H5Ovisit2(file, H5_INDEX_NAME, H5_ITER_NATIVE, pass_object, NULL, H5O_INFO_BASIC) >= 0 ||
-           hdf5_fail(error);
-}
-
 bool hdf5_list_datasets(hid_t file, hid_t access, struct input *input, struct error *error)
 {
-    struct walk walk = {input, access, source_remaining(input->source) + SPARE_PATHS, error, false};
-    return load_headers(file, error) && list_group(file, &(struct level){.walk = &walk, .path = ""});
+    struct walk walk = {input, access, 2 * (source_remaining(input->source) + SPARE_PATHS), .error = error};
+    struct level root = {.walk = &walk, .path = ""};
+    TRY(list_group(file, &root));
+    walk.has_loaded_headers = true;
+    return list_group(file, &root);
 }

@@ -39,7 +39,8 @@ bool hdf5_describe_number(hid_t type, struct record_field *field)
     H5T_order_t order = H5Tget_order(type);
     size_t size = H5Tget_size(type);
     field->big_endian = order == H5T_ORDER_BE && size > 1;
-    TRY((order == H5T_ORDER_LE || order == H5T_ORDER_BE) && H5Tget_precision(type) == 8 * size);
+    TRY((order == H5T_ORDER_LE || order == H5T_ORDER_BE) && H5Tget_precision(type) == 8 * size &&
+        !H5Tget_offset(type));
     if (class == H5T_FLOAT)
         return find_float(type, &field->dtype);
     if (class == H5T_ENUM && is_bool(type))
