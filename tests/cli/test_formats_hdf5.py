@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -323,6 +324,22 @@ def test_a_chunk_that_the_index_makes_too_short(arrstat, create, storage, size):
     assert int.from_bytes(content[at : at + 4], "little") == stored
     arrstat.write("a.h5", content[:at] + size.to_bytes(4, "little") + content[at + 4 :])
     assert "damaged" in arrstat.error("colsum", "a.h5")
+
+
+@pytest.mark.parametrize(
+    ("finding", "cause"),
+    [
+        ("fill-value-outside-its-bytes", "_FillValue is not one number"),
+        ("group-inside-itself", "holds no arrays"),
+        ("integer-of-four-gigabytes", "type is damaged"),
+        ("scalar-in-chunks", "shape is damaged"),
+    ],
+)
+def test_damage_that_the_library_lets_through(arrstat, create, finding, cause):
+    # A fuzz input's first byte picks its command.
+    content = (Path(__file__).parents[1] / "fuzz/findings/hdf5" / finding).read_bytes()[1:]
+    done = arrstat.run("minmax", arrstat.write("a.h5", content), status=2)
+    assert not done.stdout and cause in done.stderr.decode()
 
 
 def test_a_failed_allocation_never_changes_a_result(arrstat, create, failing_allocator):

@@ -100,9 +100,10 @@ static bool open_dataset(struct input *input, const char *name, struct dataset *
     dataset->is_converted = H5Tget_class(dataset->type) == H5T_INTEGER &&
                             H5Tget_precision(dataset->type) != 8 * H5Tget_size(dataset->type);
     if (dataset->is_converted) {
-        TRY((size_t)H5Tget_offset(dataset->type) + H5Tget_precision(dataset->type) <=
-                8 * H5Tget_size(dataset->type) ||
-            fail_as_damaged("type", error));
+        size_t size = H5Tget_size(dataset->type);
+        if (size > sizeof(int128) ||
+            (size_t)H5Tget_offset(dataset->type) + H5Tget_precision(dataset->type) > 8 * size)
+            return fail_as_damaged("type", error);
         SCOPED hid_t stored = dataset->type;
         dataset->type = H5Tget_native_type(stored, H5T_DIR_ASCEND);
     }
