@@ -342,7 +342,7 @@ def test_damage_that_the_library_lets_through(arrstat, create, finding, cause):
     assert not done.stdout and cause in done.stderr.decode()
 
 
-def test_a_failed_allocation_never_changes_a_result(arrstat, create, failing_allocator):
+def test_any_allocation_may_fail(arrstat, create, failing_allocator):
     with create() as file:
         packed = file.create_dataset("packed", data=np.int16([[-2, 3], [4, 5]]), chunks=(1, 2), compression="gzip")
         file["flags"] = [True, False]
@@ -355,13 +355,21 @@ def test_a_failed_allocation_never_changes_a_result(arrstat, create, failing_all
     right = run(0)
     results = right.stdout.splitlines()
     assert len(results) == 2
-    refusals = 0
+    # A shared libhdf5 and the libraries that it brings cannot be kept from printing as they start.
+    is_shared = b"libhdf5" in subprocess.check_output(["ldd", f"{arrstat.binary}-hdf5.so"])
+    errors = set()
     for doomed in range(1, int(right.stderr) + 1):
         done = run(doomed)
-        # The library may crash, so any failing status will do.
-        assert set(done.stdout.splitlines()) <= set(results) if done.returncode else done.stdout == right.stdout, doomed
-        refusals += done.returncode == 2
-    assert refusals
+        lines = done.stderr.splitlines()
+        ours = [line for line in lines if line.startswith(b"arrstat: ")]
+        assert is_shared or lines == ours, (doomed, lines)
+        if (done.returncode, done.stdout, ours) == (0, right.stdout, []):
+            continue
+        assert done.returncode == 2 and set(done.stdout.splitlines()) <= set(results), doomed
+        # One line for the file, or one for each dataset.
+        assert 0 < len(ours) == len({line.split(b": ")[1] for line in ours}), (doomed, lines)
+        errors.update(ours)
+    assert any(b"too little memory for libhdf5" in line for line in errors)
 
 
 # Filter 40000 inverts every byte, or crashes.

@@ -2,20 +2,21 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/escape.h"
 #include "base/span.h"
 
-static _Thread_local const char *blamed_file;
+// Not thread-local: in a module that is allocated at first use, and the loader aborts if it cannot be.
+static const char *blamed_file;
+static _Atomic pthread_t blamed_thread;
 
-static void report_and_end(int number)
+static void end_if_blamed(void)
 {
-    if (!blamed_file) {
-        signal(number, SIG_DFL);
-        raise(number);
+    if (!pthread_equal(pthread_self(), blamed_thread))
         return;
-    }
     // Nothing that allocates or locks is safe here.
     char line[sizeof(struct error)];
     char *end = stpcpy(line, "arrstat: ");
@@ -27,6 +28,13 @@ static void report_and_end(int number)
     _exit(STATUS_TROUBLE);
 }
 
+static void on_crash(int number)
+{
+    end_if_blamed();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
 static void catch_crashes(void)
 {
     static const int numbers[] = {SIGABRT, SIGFPE, SIGSEGV};
@@ -34,8 +42,9 @@ static void catch_crashes(void)
         struct sigaction earlier;
         // A sanitizer's handler stays.
         if (!sigaction(numbers[i], NULL, &earlier) && earlier.sa_handler == SIG_DFL)
-            sigaction(numbers[i], &(struct sigaction){.sa_handler = report_and_end}, NULL);
+            sigaction(numbers[i], &(struct sigaction){.sa_handler = on_crash, .sa_flags = SA_ONSTACK}, NULL);
     }
+    (void)atexit(end_if_blamed);
 }
 
 void on_crash_blame(const char *file)
@@ -43,4 +52,15 @@ void on_crash_blame(const char *file)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, catch_crashes);
     blamed_file = file;
+    atomic_store_explicit(&blamed_thread, file ? pthread_self() : (pthread_t){0}, memory_order_release);
+}
+
+void with_spare_stack(void (*function)(void))
+{
+    char spare[64 * KIB];
+    stack_t earlier;
+    bool is_set = !sigaltstack(&(stack_t){.ss_sp = spare, .ss_size = sizeof spare}, &earlier);
+    function();
+    if (is_set)
+        sigaltstack(&earlier, NULL);
 }

@@ -1,5 +1,6 @@
 #include "input/formats/hdf5_library.h"
 
+#include <errno.h>
 #include <pthread.h>
 
 #include "input/formats/hdf5_crash.h"
@@ -17,11 +18,22 @@ static herr_t keep_first_failure(hid_t stack, void *unused)
     return 0;
 }
 
+// If this fails, so do the calls that follow.
+static void start_library(void)
+{
+    H5dont_atexit();
+    H5open();
+}
+
 void hdf5_lock(const char *file)
 {
+    static bool has_started;
     pthread_mutex_lock(&lock);
     on_crash_blame(file);
-    H5dont_atexit();
+    errno = 0;
+    if (!has_started)
+        with_spare_stack(start_library);
+    has_started = true;
     H5Eset_auto2(H5E_DEFAULT, keep_first_failure, NULL); // a setting of each thread
     has_failed = false;
 }
@@ -49,6 +61,11 @@ static herr_t keep_innermost_cause(unsigned depth, const H5E_error2_t *cause, vo
 
 void hdf5_describe_last_failure(struct error *error)
 {
+    // The library's own account of a failed allocation often lacks the cause.
+    if (errno == ENOMEM) {
+        error_set(error, 0, "too little memory for libhdf5 to read it; free some, unless it is damaged");
+        return;
+    }
     error_set(error, 0, "HDF5 cannot read it; copy or write it again");
     H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost_cause, error);
 }

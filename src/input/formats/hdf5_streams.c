@@ -6,10 +6,9 @@
 
 HIDDEN FILE *library_output __asm__("__wrap_stdout");
 HIDDEN FILE *library_errors __asm__("__wrap_stderr");
-extern FILE *process_errors __asm__("__real_stderr");
 
-// Standard output is for results alone.
+// The library prints pages when it fails to start, before it can be told not to. This stream keeps nothing.
 __attribute__((constructor)) static void set_streams(void)
 {
-    library_output = library_errors = process_errors;
+    library_output = library_errors = fmemopen(NULL, 1, "w");
 }
