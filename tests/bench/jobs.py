@@ -86,9 +86,8 @@ def large_job(bench, command, block, copies):
     files, size = make(bench, command, block, rows, copies)
     name = f"{command}, {size / GIB:.2g} GiB of float32"
     line = bench.arrstat(*words(command, files))
-    peers = {"bare scan": bench.time([bench.program("programs/bare_scan"), *files])}
-    seconds = bench.time(line)
-    peers["NumPy"] = peer(bench, "numpy", command, files)
+    seconds, scan = bench.time_in_turn(line, [bench.program("programs/bare_scan"), *files], runs=31)
+    peers = {"bare scan": scan, "NumPy": peer(bench, "numpy", command, files)}
     if bench.has_gpu():
         peers["CuPy"] = peer(bench, "cupy", command, files)
     bench.row(name, seconds, peers, size)
