@@ -1,7 +1,15 @@
-// Linked into a copy of the program, in place of CUDA's own calls: a card of the capability that FAULTY_GPU
-// gives, which starts and then fails, since CUDA_VISIBLE_DEVICES hides any real one.
+// Linked into a copy of the program, in place of CUDA's own calls: a card that FAULTY_GPU makes "old" or
+// "full". Any other starts and then fails, since CUDA_VISIBLE_DEVICES hides a real one.
 #include <cuda_runtime_api.h>
+#include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
+
+static bool card_is(const char *fault)
+{
+    const char *given = getenv("FAULTY_GPU");
+    return given && !strcmp(given, fault);
+}
 
 cudaError_t __wrap_cudaGetDeviceCount(int *count)
 {
@@ -12,17 +20,15 @@ cudaError_t __wrap_cudaGetDeviceCount(int *count)
 cudaError_t __wrap_cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device)
 {
     (void)device;
-    const char *given = getenv("FAULTY_GPU");
-    int capability = given ? (int)strtol(given, NULL, 10) : 0;
-    *properties = (struct cudaDeviceProp){
-        .name = "Faulty", .major = capability / 10, .minor = capability % 10, .multiProcessorCount = 1};
+    *properties =
+        (struct cudaDeviceProp){.name = "Faulty", .major = card_is("old") ? 7 : 9, .multiProcessorCount = 1};
     return cudaSuccess;
 }
 
 cudaError_t __wrap_cudaSetDevice(int device)
 {
     (void)device;
-    return cudaSuccess;
+    return card_is("full") ? cudaErrorMemoryAllocation : cudaSuccess;
 }
 
 // CUDA 12 gives that call another name.

@@ -299,9 +299,11 @@ def test_absurd_sizes_are_refused_under_a_memory_cap(arrstat, command, shape):
     arrstat.error(command, "--device", "cpu", stdin=(arrstat.folder / "a.npy").read_bytes(), preexec_fn=limit)
 
 
-@pytest.mark.parametrize(("capability", "cause"), [("70", "older than Turing"), ("90", "the GPU failed")])
+@pytest.mark.parametrize(
+    ("fault", "cause"), [("old", "older than Turing"), ("full", "out of memory"), ("failing", "the GPU failed")]
+)
 @pytest.mark.parametrize("command", ["colsum", "lu"])
-def test_a_bad_gpu_means_the_cpu_or_an_error(arrstat, command, capability, cause):
+def test_a_bad_gpu_means_the_cpu_or_an_error(arrstat, command, fault, cause):
     faulty = Path(arrstat.binary).parent / "tests" / "arrstat-faulty-gpu"
     if not faulty.exists():
         pytest.skip("built without CUDA")
@@ -310,7 +312,7 @@ def test_a_bad_gpu_means_the_cpu_or_an_error(arrstat, command, capability, cause
     name = arrstat.write("a.npy", matrix) if command == "lu" else arrstat.write("a.csv", "1234.5678,2\n" * 7_000_000)
     right = arrstat.run(command, name, "--device", "cpu").stdout
     arrstat.binary = faulty
-    env = {"FAULTY_GPU": capability, "CUDA_VISIBLE_DEVICES": "", "ARRSTAT_ISA": "baseline"}
+    env = {"FAULTY_GPU": fault, "CUDA_VISIBLE_DEVICES": "", "ARRSTAT_ISA": "baseline"}
     done = arrstat.run(command, name, "--device", "auto", "--threads", 1, "--verbose", env=env)
     assert done.stdout == right and cause.encode() in done.stderr
     assert cause in arrstat.error(command, name, "--device", "gpu", env=env)
