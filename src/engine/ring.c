@@ -36,7 +36,6 @@ void ring_leave(struct gpu_lane *lane)
 static bool queue_kernels(struct ring *ring, struct gpu_lane *lane, const struct tile *tiles,
                           struct error *error)
 {
-
     TRY(ring->reducer->consume_on_gpu(ring->state, tiles, ring->stream, error));
     CUDA_TRY(cudaEventRecord(lane->consumed, ring->stream), error);
     return true;

@@ -130,7 +130,8 @@ struct source *source_from_producer(const struct producer *producer, void *state
 {
     struct source *source = new_source(error);
     if (!source) {
-        producer->close(state);
+        if (producer->close)
+            producer->close(state);
         return NULL;
     }
     source->producer = producer;

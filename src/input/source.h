@@ -9,7 +9,7 @@
 struct producer {
     // Gives at least one byte, or none at the end. Calls come one at a time, from any thread.
     bool (*read)(void *state, void *into, size_t capacity, size_t *got, struct error *error);
-    void (*close)(void *state);
+    void (*close)(void *state); // may be NULL
 
     // In place of `read`, for bytes of a known size of which any stretch can be made, side by side.
     bool (*read_at)(void *state, uint64_t position, void *into, size_t size, struct error *error);

@@ -24,6 +24,10 @@ class Arrstat:
         self.binary = str(Path(os.environ["ARRSTAT"]).resolve())
         self.folder = folder
 
+    def shell_environment(self, **variables):
+        """Has the program on its PATH."""
+        return os.environ | {"PATH": f"{Path(self.binary).parent}:{os.environ['PATH']}"} | variables
+
     def write(self, name, content):
         """Stores text, bytes or an array (raw unless the name ends in .npy), and returns the name."""
         path = self.folder / name
@@ -104,8 +108,7 @@ class Terminal:
 
     def __init__(self, arrstat):
         self.folder = arrstat.folder
-        path = f"{Path(arrstat.binary).parent}:{os.environ['PATH']}"
-        self.env = {**os.environ, "PATH": path, "LC_ALL": "C.UTF-8", "HISTFILE": os.devnull}
+        self.env = arrstat.shell_environment(LC_ALL="C.UTF-8", HISTFILE=os.devnull)
         self.tmux("new-session", "-d", "-x", "120", "-y", "100", "env", "PS1=$ ", "bash", "--norc")
         self.wait_for("$")
 

@@ -55,6 +55,11 @@ def zstd_frame(data):
     return frame
 
 
+def delimited(matrix, delimiter=","):
+    """Numbers as Python spells them, which read back exactly."""
+    return "".join(delimiter.join(map(repr, row)) + "\n" for row in matrix.tolist())
+
+
 def text_rows(records):
     """Floats with the fewest digits that their own type needs."""
     columns = [records[name].reshape(len(records), -1).astype(str) for name in records.dtype.names]

@@ -7,6 +7,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from format_files import delimited
 
 rng = np.random.default_rng(8)
 SMALL_CHUNKS = {"ARRSTAT_CHUNK_BYTES": "2048"}
@@ -15,10 +16,6 @@ REDUCTIONS = [(command, "--by", by) for command in ("minmax", "colsum") for by i
 
 def write_all(arrstat, contents, suffix=".npy"):
     return [arrstat.write(f"f{number}{suffix}", content) for number, content in enumerate(contents)]
-
-
-def as_csv(array, header=""):
-    return header + "".join(",".join(map(repr, row)) + "\n" for row in array.tolist())
 
 
 def pack(arrstat, name):
@@ -100,7 +97,7 @@ def test_options_for_one_array_refuse_several(arrstat, option):
 @pytest.mark.parametrize("suffix", [".npy", ".csv"])
 def test_open_files_stay_few(arrstat, joining, suffix):
     frame = np.ones((2, 300), "int16")
-    names = write_all(arrstat, [frame if suffix == ".npy" else as_csv(frame)] * 150, suffix)
+    names = write_all(arrstat, [frame if suffix == ".npy" else delimited(frame)] * 150, suffix)
     line = "colsum", "--by", "all", "-p", "sum", "--threads", 32, "--device", "cpu", *joining, *names
     assert sum(map(int, arrstat.text(*line, preexec_fn=few_descriptors, env=SMALL_CHUNKS).split())) == 150 * 600
 
@@ -178,21 +175,21 @@ def test_concat_of_tables(arrstat):
 def test_concat_of_text_binary_and_a_pipe(arrstat):
     parts = [rng.normal(size=(rows, 3)) for rows in (500, 300, 200, 9)]
     names = write_all(arrstat, [parts[0], np.asfortranarray(parts[1])])
-    names += [arrstat.write("text.csv", as_csv(parts[2])), "-"]
+    names += [arrstat.write("text.csv", delimited(parts[2])), "-"]
     whole = arrstat.write("whole.npy", np.concatenate(parts))
     for line in [*REDUCTIONS, ("mean3", "--pair", whole)]:
-        got = arrstat.result(*line, "--concat", *names, stdin=as_csv(parts[3]).encode(), env=SMALL_CHUNKS)
+        got = arrstat.result(*line, "--concat", *names, stdin=delimited(parts[3]).encode(), env=SMALL_CHUNKS)
         assert got == {**arrstat.result(*line, whole), "file": names[0]}
 
 
 def test_stack_of_tables(arrstat):
     frames = rng.integers(0, 99, (6, 400, 3))
-    names = write_all(arrstat, [as_csv(frame, "a,b,c\n") for frame in frames], ".csv")
+    names = write_all(arrstat, ["a,b,c\n" + delimited(frame) for frame in frames], ".csv")
     assert_like_one_file(arrstat, "--stack", names, arrstat.write("whole.npy", frames))
     arrstat.run("colsum", "--stack", *names, "-c", "c,a", "-o", "sum.npy")
     assert np.array_equal(arrstat.load("sum.npy"), frames.sum(0)[:, [2, 0]])
     for rows in (frames[0, :-1], frames[:2].reshape(-1, 3)):
-        odd = arrstat.write("odd.csv", as_csv(rows))
+        odd = arrstat.write("odd.csv", delimited(rows))
         assert "odd.csv: it has" in arrstat.error("colsum", "--stack", *names, odd, *names, env=SMALL_CHUNKS)
 
 

@@ -1,6 +1,5 @@
 """The Meson, CTest and CI examples of the page on regression tests pass on good output and fail on bad."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -34,7 +33,8 @@ def test_recipe(arrstat, language, output, passes):
         arrstat.write(stored, (ROOT / "data/expected.npy").read_bytes())
     arrstat.write("bin/simulate", f'#!/bin/sh\ncp "{ROOT}/data/{output}" "$1"\n')
     (arrstat.folder / "bin/simulate").chmod(0o755)
-    env = {**os.environ, "PATH": f"{Path(arrstat.binary).parent}:{arrstat.folder}/bin:{os.environ['PATH']}"}
+    env = arrstat.shell_environment()
+    env["PATH"] = f"{arrstat.folder}/bin:{env['PATH']}"
     done = subprocess.run(["sh", "-c", script], cwd=arrstat.folder, env=env, capture_output=True, check=False)
     assert (done.returncode == 0) == passes, done
     assert passes or b"shape-differs" in done.stdout

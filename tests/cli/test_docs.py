@@ -6,7 +6,6 @@ of "..." stands for any lines.
 """
 
 import json
-import os
 import re
 import shlex
 import shutil
@@ -17,7 +16,7 @@ import numpy as np
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if page.exists()]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 COMMANDS = ["minmax", "mean3", "compare", "colsum", "lu", "info", "merge"]
 MANUAL = (ROOT / "man/arrstat.1").read_text().replace("\\-", "-")
 
@@ -27,7 +26,7 @@ def shell(arrstat):
     """Runs a script among the samples, with the program on the PATH, and returns all that it printed."""
     shutil.copytree(ROOT / "data", arrstat.folder, dirs_exist_ok=True)
     shutil.copytree(ROOT / "data", arrstat.folder / "data")
-    env = {**os.environ, "PATH": f"{Path(arrstat.binary).parent}:{os.environ['PATH']}", "LC_ALL": "C"}
+    env = arrstat.shell_environment(LC_ALL="C")
 
     def run(script):
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}

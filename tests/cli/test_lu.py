@@ -5,14 +5,11 @@ import math
 
 import numpy as np
 import pytest
+from format_files import delimited
 
 
 def random(*shape):
     return np.random.default_rng(shape).uniform(-1, 1, shape)
-
-
-def as_text(matrix, delimiter=","):
-    return "".join(delimiter.join(map(repr, row)) + "\n" for row in matrix.tolist())
 
 
 def doubling(n):
@@ -68,8 +65,8 @@ def test_every_way_in_gives_the_same_factors(arrstat):
         (arrstat.write("f.bin", a.T), "--dtype", "f64", "--order", "F"),
         (arrstat.write("w.bin", a), "--dtype", "f64", "--shape", "-1,130"),
         (arrstat.write("w.npy", wide), "--columns", "1-130"),
-        (arrstat.write("a.txt", as_text(a, " ")),),
-        (arrstat.write("a.gz", gzip.compress(as_text(a).encode())),),
+        (arrstat.write("a.txt", delimited(a, " ")),),
+        (arrstat.write("a.gz", gzip.compress(delimited(a).encode())),),
     ]
     for name, *flags in ways:
         for file in (name, "-"):
@@ -139,7 +136,7 @@ def test_ill_conditioned(arrstat):
 def test_growth_brings_a_check_even_through_a_pipe(arrstat):
     assert "residual" not in arrstat.result("lu", arrstat.write("a.npy", doubling(15)))
     assert arrstat.result("lu", arrstat.write("a.npy", doubling(23)))["residual"] < 1e-9
-    assert arrstat.result("lu", stdin=as_text(doubling(60)).encode(), status=1)["status"] == "inaccurate"
+    assert arrstat.result("lu", stdin=delimited(doubling(60)).encode(), status=1)["status"] == "inaccurate"
     arrstat.write("a.npy", doubling(60)), arrstat.write("b.npy", random(60))
     assert arrstat.result("lu", "a.npy", "--solve", "b.npy", status=1)["status"] == "inaccurate"
 

@@ -6,6 +6,7 @@ import os
 
 import numpy as np
 import pytest
+from format_files import delimited
 
 rng = np.random.default_rng(2)
 
@@ -89,7 +90,7 @@ def test_array_files(arrstat, suffix, dtype):
         assert written.decode().splitlines() == [banner, "170 301", *map(repr, frame.T.ravel().tolist())]
     else:
         delimiter = {".csv": ",", ".TSV": "\t", ".txt": " "}[suffix]
-        assert written.decode() == "".join(delimiter.join(map(repr, row)) + "\n" for row in frame.tolist())
+        assert written.decode() == delimited(frame, delimiter)
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from format_files import delimited
 
 JOBS = [
     *(f"{command} {name} --by {by}" for command in ("minmax", "colsum") for by in ("all", "column", "row")
@@ -27,7 +28,7 @@ def inputs(arrstat):
     rng = np.random.default_rng(5)
     wide = rng.normal(size=(20_011, 3)) * 10.0 ** rng.uniform(-40, 4, (20_011, 3))
     wide[rng.random(wide.shape) < 0.01] = np.nan
-    text = "".join(",".join(map(repr, row)) + "\n" for row in wide.tolist())
+    text = delimited(wide)
     arrstat.write("wide.npy", wide)
     arrstat.write("half.npy", np.asfortranarray(wide.astype(">f2")))
     arrstat.write("counts.npy", rng.integers(-(2**63), 2**63 - 1, wide.shape))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from format_files import delimited
 
 SMALL_CHUNKS = {"ARRSTAT_CHUNK_BYTES": "3000"}
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
@@ -70,7 +71,7 @@ def test_merge_prints_what_one_run_does(inputs, job, status, count):
 def write_part(arrstat, name, array):
     if name.endswith(".npy"):
         return arrstat.write(name, array)
-    text = "".join(",".join(map(repr, row)) + "\n" for row in array.tolist()).encode()
+    text = delimited(array).encode()
     return arrstat.write(name, gzip.compress(text) if name.endswith(".gz") else text)
 
 
@@ -198,9 +199,7 @@ def test_a_shard_reports_only_its_own_bad_cell(inputs):
 
 @pytest.mark.skipif(not shutil.which("parallel"), reason="GNU parallel is not installed")
 def test_gnu_parallel_example(inputs):
-    path = f"{Path(inputs.binary).parent}:{os.environ['PATH']}"
+    env = inputs.shell_environment(**SMALL_CHUNKS)
     line = [EXAMPLES / "parallel.sh", "6", "colsum", "a.csv"]
-    done = subprocess.run(
-        line, cwd=inputs.folder, env=os.environ | SMALL_CHUNKS | {"PATH": path}, capture_output=True, check=True
-    )
+    done = subprocess.run(line, cwd=inputs.folder, env=env, capture_output=True, check=True)
     assert done.stdout == inputs.run("colsum", "a.csv", "--json").stdout

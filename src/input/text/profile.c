@@ -70,7 +70,6 @@ static void profile_number(const struct tally *below, struct reading reading, st
 
 static void profile_unit(struct span text, struct profile *profile)
 {
-
     if (!text.size)
         return;
     bool is_bracketed = *text.data == '(' || *text.data == '[';

@@ -3,8 +3,8 @@
 #include <cusolverDn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
+#include "base/log.h"
 #include "base/parallel.h"
 #include "common/lu_order.h"
 #include "cuda/device.h"
@@ -25,13 +25,6 @@ struct bench {
         void *original, *matrix, *work, *pivots, *info;
     } card;
 };
-
-static double seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec + 1e-9 * now.tv_nsec;
-}
 
 // Uniform in (-1, 1).
 static bool fill_column(void *context, uint64_t column, unsigned worker, struct error *error)
@@ -83,9 +76,9 @@ static bool time_ours(struct bench *bench, double *time, struct error *error)
         {true, 0, 0, bench->n, bench->n}, DTYPE_F64, bench->n, bench->card.original, NULL, NULL};
     TRY(gpu_lu_put_tile(bench->lu, &columns, NULL, error));
     CUDA_TRY(cudaDeviceSynchronize(), error);
-    double start = seconds();
+    double start = seconds_now();
     TRY(gpu_lu_factor(bench->lu, (struct gpu_lu_progress){0}, bench->pivots, bench->diagonal, error));
-    *time = seconds() - start;
+    *time = seconds_now() - start;
     return true;
 }
 
@@ -96,12 +89,12 @@ static bool time_cusolver(struct bench *bench, double *time, struct error *error
                         cudaMemcpyDeviceToDevice),
              error);
     CUDA_TRY(cudaDeviceSynchronize(), error);
-    double start = seconds();
+    double start = seconds_now();
     CUSOLVER_TRY(cusolverDnDgetrf(bench->cusolver, n, n, bench->card.matrix, n, bench->card.work,
                                   bench->card.pivots, bench->card.info),
                  error);
     CUDA_TRY(cudaDeviceSynchronize(), error);
-    *time = seconds() - start;
+    *time = seconds_now() - start;
     return CUDA_OK(
         cudaMemcpy(bench->peer_pivots, bench->card.pivots, n * sizeof(int), cudaMemcpyDeviceToHost), error);
 }
@@ -125,31 +118,28 @@ static bool median_time(bool (*run)(struct bench *, double *, struct error *), s
     return true;
 }
 
-static bool measure(struct bench *bench, const char *card, struct error *error)
+static bool measure(struct bench *bench, struct error *error)
 {
     double ours, peer;
     TRY(set_up(bench, error));
     TRY(median_time(time_ours, bench, &ours, error));
     TRY(median_time(time_cusolver, bench, &peer, error));
-    bool same_pivots = true;
     for (size_t k = 0; k < bench->n; k++)
-        same_pivots &= bench->pivots[k] + 1 == bench->peer_pivots[k];
-    printf(
-        "{\"card\":\"%s\",\"n\":%zu,\"arrstat\":%.6f,\"cusolver\":%.6f,\"ratio\":%.2f,\"same_pivots\":%s}\n",
-        card, bench->n, ours, peer, peer / ours, same_pivots ? "true" : "false");
+        if (bench->pivots[k] + 1 != bench->peer_pivots[k])
+            return fail(error, "order %zu: pivot %zu is not cuSOLVER's", bench->n, k);
+    printf("{\"n\":%zu,\"arrstat\":%.6f,\"cusolver\":%.6f}\n", bench->n, ours, peer);
     return fflush(stdout) == 0 || fail(error, "cannot write the results");
 }
 
 static bool measure_all(char **orders, struct error *error)
 {
-    const struct gpu *gpu = gpu_start(error);
-    TRY(gpu);
+    TRY(gpu_start(error));
     cusolverDnHandle_t cusolver;
     CUSOLVER_TRY(cusolverDnCreate(&cusolver), error);
     bool measured = true;
     for (; measured && *orders; orders++) {
         struct bench bench = {.n = strtoull(*orders, NULL, 10), .cusolver = cusolver};
-        measured = bench.n ? measure(&bench, gpu->name, error) : fail(error, "%s is not an order", *orders);
+        measured = bench.n ? measure(&bench, error) : fail(error, "%s is not an order", *orders);
         tear_down(&bench);
     }
     cusolverDnDestroy(cusolver);

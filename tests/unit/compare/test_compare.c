@@ -55,7 +55,6 @@ static void try_tables(enum device device, int rounds)
 // Untouched pages read as zeros and take no memory. In one side, everything past 2^32 is set.
 static void try_over_four_billion(enum device device)
 {
-
     const size_t zeros = ((size_t)1 << 32) + 5;
     const size_t count = zeros + 1000;
     struct error error;

@@ -150,7 +150,6 @@ void open_in_memory(struct array *array, const char *bytes, size_t size, const s
 static struct findings compare_stored(const struct stored *stored, size_t columns,
                                       const struct compare_options *options, const struct engine *engine)
 {
-
     struct error error;
     struct array arrays[2];
     for (int side = 0; side < 2; side++)

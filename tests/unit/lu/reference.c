@@ -37,12 +37,7 @@ double *make_matrix(enum matrix_kind kind, size_t rows, size_t columns)
     return entries;
 }
 
-void plain_factor(double *a, size_t n, int32_t *pivots)
-{
-    plain_factor_tall(a, n, n, pivots);
-}
-
-void plain_factor_tall(double *a, size_t rows, size_t n, int32_t *pivots)
+void plain_factor(double *a, size_t rows, size_t n, int32_t *pivots)
 {
     for (size_t k = 0; k < n; k++) {
         size_t p = k;

@@ -19,7 +19,6 @@ enum matrix_kind {
 // The caller frees it.
 double *make_matrix(enum matrix_kind kind, size_t rows, size_t columns);
 
-void plain_factor(double *a, size_t n, int32_t *pivots);
-void plain_factor_tall(double *a, size_t rows, size_t n, int32_t *pivots);
+void plain_factor(double *a, size_t rows, size_t n, int32_t *pivots);
 void plain_solve(const double *factors, size_t n, bool transposed, double scale, double *x, size_t sides);
 void plain_subtract_product(const double *a, size_t n, const double *x, double *b, size_t sides);

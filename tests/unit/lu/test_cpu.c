@@ -34,7 +34,7 @@ static void check_factors(enum matrix_kind kind, size_t n, const struct blocking
     double *want = make_matrix(kind, n, n);
     int32_t *pivots = calloc(2 * n + STRIP, sizeof *pivots);
     cr_assert(pivots);
-    plain_factor(want, n, pivots);
+    plain_factor(want, n, n, pivots);
     struct matrix plain = matrix_view(a, n, n);
     for (enum isa isa = ISA_BASELINE; can_use(isa); isa++) {
         for (size_t i = 0; i < count; i++) {

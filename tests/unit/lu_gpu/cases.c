@@ -12,7 +12,6 @@ double *doubles(size_t count)
 struct gpu_lu *put_on_card(const double *entries, size_t n, size_t columns, size_t sides)
 {
     struct error error;
-
     struct gpu_lu *lu = gpu_lu_create(n, sides, &error);
     if (!lu && strstr(error.message, "no room"))
         cr_skip_test("the card has no room for order %zu", n);

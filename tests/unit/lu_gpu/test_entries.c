@@ -84,7 +84,6 @@ Test(gpu_lu_entries, no_room_is_told_apart)
     static const size_t SIZES[][2] = {{1 << 20, 0}, {SIZE_MAX, 0}, {1000, 1 << 30}, {1000, SIZE_MAX}};
     for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
         struct error error;
-
         cr_assert_null(gpu_lu_create(SIZES[i][0], SIZES[i][1], &error));
         cr_assert(strstr(error.message, "no room"), "%s", error.message);
     }

@@ -81,7 +81,7 @@ static void check(size_t n, size_t columns, enum matrix_kind kind, size_t paths)
 {
     struct example example = {n, columns, make_matrix(kind, n, columns), make_matrix(kind, n, columns),
                               calloc(columns, sizeof(int32_t))};
-    plain_factor_tall(example.factors, n, columns, example.pivots);
+    plain_factor(example.factors, n, columns, example.pivots);
     for (size_t at = 0; at < n * columns; at++)
         example.factors[at] += 0.0;
     for (const struct path *path = PATHS; path < PATHS + paths; path++) {

@@ -21,14 +21,9 @@ static bool produce(void *state, void *into, size_t capacity, size_t *got, struc
     return true;
 }
 
-static void keep_state(void *state)
-{
-    (void)state;
-}
-
 static const void *reduce(struct reduction *reduction, const struct statistic *statistic, enum device device)
 {
-    static const struct producer producer = {.read = produce, .close = keep_state};
+    static const struct producer producer = {.read = produce};
     uint64_t left = COUNT;
     struct error error;
     struct array array = {.file = "stream", .format = "raw", .options = &(struct read_options){0}};
