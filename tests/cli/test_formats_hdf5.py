@@ -370,6 +370,7 @@ def test_any_allocation_may_fail(arrstat, create, failing_allocator):
         assert 0 < len(ours) == len({line.split(b": ")[1] for line in ours}), (doomed, lines)
         errors.update(ours)
     assert any(b"too little memory for libhdf5" in line for line in errors)
+    assert [line for line in errors if b"memory" not in line] == []
 
 
 # Filter 40000 inverts every byte, or crashes.

@@ -5,9 +5,13 @@
 
 #include "input/formats/hdf5_crash.h"
 
+#define FREE_MEMORY "free some, unless it is damaged"
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool has_failed;
 static struct error first_failure;
+// A failed allocation can leave the library broken, so that it fails on sound files from then on.
+static bool has_lacked_memory;
 
 static herr_t keep_first_failure(hid_t stack, void *unused)
 {
@@ -18,11 +22,11 @@ static herr_t keep_first_failure(hid_t stack, void *unused)
     return 0;
 }
 
-// If this fails, so do the calls that follow.
+// Only a lack of memory makes this fail, and then so do the calls that follow.
 static void start_library(void)
 {
     H5dont_atexit();
-    H5open();
+    has_lacked_memory = H5open() < 0;
 }
 
 void hdf5_lock(const char *file)
@@ -40,6 +44,7 @@ void hdf5_lock(const char *file)
 
 void hdf5_unlock(void)
 {
+    has_lacked_memory |= errno == ENOMEM;
     on_crash_blame(NULL);
     pthread_mutex_unlock(&lock);
 }
@@ -48,7 +53,10 @@ static herr_t keep_innermost_cause(unsigned depth, const H5E_error2_t *cause, vo
 {
     if (depth)
         return 0;
-    if (strstr(cause->desc, "version"))
+    if (has_lacked_memory)
+        error_set(error, 0, "too little memory for libhdf5 earlier, and now it fails (%s); " FREE_MEMORY,
+                  cause->desc);
+    else if (strstr(cause->desc, "version"))
         error_set(
             error, 0,
             "HDF5 cannot read it (%s); it is damaged, or newer than libhdf5 %d.%d: write it for that version",
@@ -62,12 +70,14 @@ static herr_t keep_innermost_cause(unsigned depth, const H5E_error2_t *cause, vo
 void hdf5_describe_last_failure(struct error *error)
 {
     // The library's own account of a failed allocation often lacks the cause.
-    if (errno == ENOMEM) {
-        error_set(error, 0, "too little memory for libhdf5 to read it; free some, unless it is damaged");
-        return;
-    }
-    error_set(error, 0, "HDF5 cannot read it; copy or write it again");
-    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost_cause, error);
+    bool lacks_memory = errno == ENOMEM;
+    has_lacked_memory |= lacks_memory;
+    if (has_lacked_memory)
+        error_set(error, 0, "too little memory for libhdf5 to read it; " FREE_MEMORY);
+    else
+        error_set(error, 0, "HDF5 cannot read it; copy or write it again");
+    if (!lacks_memory)
+        H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost_cause, error);
 }
 
 bool hdf5_no_call_failed(struct error *error)

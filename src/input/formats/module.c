@@ -26,5 +26,7 @@ bool module_load(const char *name, const struct reader **reader, struct error *e
     // NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): the kernel gives the path, not a user
     void *module = dlopen(path, RTLD_LAZY);
     *reader = module ? dlsym(module, "module_reader") : NULL;
-    return *reader || fail(error, "cannot load the %s module: %s; install arrstat again", name, dlerror());
+    return *reader ||
+           fail(error, "cannot load the %s module: %s; if memory is not short, install arrstat again", name,
+                dlerror());
 }
