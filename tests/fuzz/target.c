@@ -9,11 +9,12 @@
 
 #include "base/integers.h"
 #include "input/input.h"
+#include "shard/partial.h"
 #include "target.h"
 
 #define MAX_WORDS 24
 #define MAX_INPUT_BYTES (60 * KIB) // a pipe holds it all
-// A few bytes can declare a sparse or empty array that takes hours to list.
+// A few bytes can declare a sparse, empty or all-zero array that takes hours to list.
 #define MAX_ELEMENTS 50000
 
 struct outcome {
@@ -104,26 +105,29 @@ static void run(const char *line, char *file, char *last, struct outcome *outcom
     require(dup2(saved, STDOUT_FILENO) >= 0 && !close(saved), "cannot restore the output");
 }
 
-static bool is_small(const char *format)
+static bool is_small(const struct shape *shape)
+{
+    uint64_t rows = shape_rows(shape) == UNKNOWN_SIZE ? 1 : smaller(shape_rows(shape), UINT32_MAX);
+    return larger(rows, 1) * larger(smaller(shape_columns(shape), UINT32_MAX), 1) <= MAX_ELEMENTS;
+}
+
+static bool has_small_arrays(const char *format)
 {
     struct read_options options = {.format = format, .threads = 1};
     struct input input;
     struct error error;
     if (!input_open(&input, "input", &options, &error))
         return true;
-    uint64_t largest = 0;
+    bool are_small = true;
     for (size_t i = 0; i < input.count; i++) {
         struct array array;
         if (!input_open_array(&input, i, &array, &error))
             continue;
-        uint64_t rows = shape_rows(&array.schema.shape);
-        rows = rows == UNKNOWN_SIZE ? 1 : smaller(rows, UINT32_MAX);
-        largest = larger(largest, larger(rows, 1) *
-                                      larger(smaller(shape_columns(&array.schema.shape), UINT32_MAX), 1));
+        are_small &= is_small(&array.schema.shape);
         array_close(&array);
     }
     input_close(&input);
-    return largest <= MAX_ELEMENTS;
+    return are_small;
 }
 
 static void fuzz_file(uint8_t choice, const uint8_t *bytes, size_t size)
@@ -134,7 +138,7 @@ static void fuzz_file(uint8_t choice, const uint8_t *bytes, size_t size)
     char format[32];
     snprintf(format, sizeof format, "--format=%s", parser);
     write_file("input", bytes, size);
-    if (!is_small(detects ? NULL : parser))
+    if (!has_small_arrays(detects ? NULL : parser))
         return;
     if (strstr(line, "other") && size) {
         write_file("other", bytes, size);
@@ -179,7 +183,16 @@ static void fuzz_partials(uint8_t choice, const uint8_t *bytes, size_t size)
         fclose(file);
         free(text);
     }
-    run(choice % 2 ? "merge input" : "merge input --json", NULL, NULL, &outcome);
+    // A large result is still merged, but not listed.
+    struct partials partials;
+    struct error error;
+    bool is_long =
+        partials_load(&partials, (char *[]){"input"}, 1, &error) && !is_small(&partials.arrays->schema.shape);
+    partials_free(&partials);
+    run(is_long      ? "merge input -p shape"
+        : choice % 2 ? "merge input"
+                     : "merge input --json",
+        NULL, NULL, &outcome);
 }
 
 // The library leaks when it rejects a damaged file.
