@@ -1,9 +1,16 @@
 project('arrstat', 'c', 'cpp',
   version: '0.2.0',
   meson_version: '>=1.0.0',
-  default_options: ['c_std=gnu17', 'cpp_std=c++17', 'buildtype=release', 'warning_level=2'])
+  # gnu2x is Meson 1.0's name for C23.
+  default_options: ['c_std=gnu2x', 'buildtype=release', 'warning_level=2'])
 
 cc = meson.get_compiler('c')
+foreach compiler : [cc, meson.get_compiler('cpp')]
+  if not compiler.version().version_compare(compiler.get_id() == 'clang' ? '>=22' : '>=16')
+    error('arrstat needs GCC 16 or Clang 22, not @0@ @1@; name one in CC and CXX, and use a new build folder'.format(
+          compiler.get_id(), compiler.version()))
+  endif
+endforeach
 nvcc = find_program('nvcc', required: get_option('cuda'))
 includes = include_directories('src', 'kernels')
 
@@ -21,8 +28,9 @@ libraries = [dependency('threads'), dependency('libcjson'), cc.find_library('m')
 subdir('src')
 subdir('kernels')
 
+# Meson 1.0's cpp_std has no C++23.
 core = static_library('arrstat', sources, include_directories: includes, dependencies: libraries,
-                      link_whole: cpu_kernels)
+                      cpp_args: '-std=gnu++23', link_whole: cpu_kernels)
 core_dependency = declare_dependency(link_with: core, include_directories: includes, dependencies: libraries)
 
 # Loading libstdc++ would take longer than a small job does.

@@ -35,7 +35,7 @@ def host_builds(build: Path) -> dict[Path, list[list[str]]]:
 
 def cuda_flags(nvcc: str) -> list[str]:
     toolkit = Path(nvcc).resolve().parent.parent
-    language = ["-xcuda", "-std=c++17", "--cuda-host-only", "--cuda-gpu-arch=sm_90", f"--cuda-path={toolkit}"]
+    language = ["-xcuda", "-std=c++20", "--cuda-host-only", "--cuda-gpu-arch=sm_90", f"--cuda-path={toolkit}"]
     includes = [f"-I{ROOT}/src", f"-I{ROOT}/kernels", f"-isystem{toolkit}/include/cccl"]
     return [*language, *includes, "-Wall", "-Wextra", "-Wno-unknown-cuda-version"]
 

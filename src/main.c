@@ -85,7 +85,7 @@ static const struct command commands[] = {
         .groups = GROUP_COMMON | GROUP_PLOT,
         .examples = "for i in 0 1; do arrstat minmax --shard $i/2 scan.npy; done | arrstat merge",
     },
-    {0},
+    {},
 };
 
 static enum status run(const struct command *command, const struct options *options)

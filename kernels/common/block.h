@@ -11,7 +11,7 @@ enum statistic_kind { STATISTIC_SUM, STATISTIC_EXTREMES };
 struct block {
     enum dtype dtype;
     const void *data;
-    const int16_t *residues; // or NULL
+    const int16_t *residues; // or nullptr
     size_t stride, lines, width;
 
     // Short lines may be laid side by side to fill the vectors: `period` is then their own width, else
@@ -28,7 +28,7 @@ PORTABLE struct block block_crop(const struct block *block, size_t line, size_t 
     size_t at = line * block->stride + offset;
     struct block part = *block;
     part.data = (const char *)block->data + at * dtype_size(block->dtype);
-    part.residues = block->residues ? block->residues + at : NULL;
+    part.residues = block->residues ? block->residues + at : nullptr;
     part.lines = lines;
     part.period = part.width = width;
     part.first_index += line * block->line_step + offset * block->offset_step;

@@ -25,7 +25,7 @@ static double round_slowly(const struct decimal *decimal)
         }
     }
     snprintf(spelled + kept, sizeof spelled - kept, "%de%" PRId64, has_more, exponent - 1);
-    return strtod(spelled, NULL);
+    return strtod(spelled, nullptr);
 }
 
 enum decimal_kind decimal_read(const char *text, size_t size, char point, struct number *number)

@@ -20,9 +20,9 @@ struct tile {
     enum dtype dtype;
     size_t stride; // elements from line to line, in each plane
     const void *data;
-    const int16_t *residues; // see struct number; NULL if all are zero
-    const struct span
-        *spellings; // of the cells that only compare by spelling, else {NULL}; NULL if there are none
+    const int16_t *residues; // see struct number; nullptr if all are zero
+    // Of the cells that only compare by spelling, else {nullptr}; nullptr if there are none.
+    const struct span *spellings;
 };
 
 PORTABLE uint64_t region_row(const struct region *region, size_t line, size_t offset)
@@ -56,7 +56,7 @@ PORTABLE struct tile tile_crop(const struct tile *tile, struct region part)
     struct tile cropped = *tile;
     cropped.region = part;
     cropped.data = (const char *)tile->data + at * dtype_size(tile->dtype);
-    cropped.residues = tile->residues ? tile->residues + at : NULL;
-    cropped.spellings = tile->spellings ? tile->spellings + at : NULL;
+    cropped.residues = tile->residues ? tile->residues + at : nullptr;
+    cropped.spellings = tile->spellings ? tile->spellings + at : nullptr;
     return cropped;
 }

@@ -223,7 +223,7 @@ PORTABLE struct distances measure(struct block block, const struct pair_rules *r
                           .grid = float_grid_of(rules->ulp_dtype)};
     uintptr_t next[] = {block.ahead[0] + BLOCK * sizeof(element), block.ahead[1] + BLOCK * sizeof(element)};
     scan_runs(block.count, next, 2, measure_step, &m);
-    struct distances all = {0};
+    struct distances all = {};
     for (size_t lane = 0; lane < LANES; lane++) {
         all.most = MAXIMUM(all.most, m.most[lane]);
         all.ulps_bound = larger(all.ulps_bound, m.ulps_bound[lane]);
@@ -284,7 +284,7 @@ static uint64_t survey_floats(struct block block, const struct pair_rules *rules
     if (!steps.most)
         return 0;
 #ifdef CONVERTS_BLOCKS
-    _Alignas(64) float converted[2 * BLOCK];
+    alignas(64) float converted[2 * BLOCK];
     convert(block.actual, block.count, converted);
     convert(block.expected, block.count, converted + BLOCK);
     block.converted = converted;
@@ -336,7 +336,7 @@ static void survey(const void *actual, const void *expected, size_t count, const
         struct block block = {
             (const element *)actual + at, (const element *)expected + at, smaller(BLOCK, count - at),
             .ahead = {ahead_of((const element *)actual + at), ahead_of((const element *)expected + at)}};
-        _Alignas(64) element sifted[2][BLOCK];
+        alignas(64) element sifted[2][BLOCK];
         bool is_finite;
         counter unlike = scan(block, &is_finite);
         if (!is_finite) {

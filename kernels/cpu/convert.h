@@ -11,7 +11,7 @@ struct convert_kernels {
                    void *out, size_t out_stride);
     void (*swap_bytes)(const void *data, size_t count, void *out);
 
-    // To the nearest doubles. `residues` may be NULL. True if any residue is not zero.
+    // To the nearest doubles. `residues` may be nullptr. True if any residue is not zero.
     bool (*widen)(const void *data, size_t count, double *values, int16_t *residues);
 
     // Whether any element has exactly this value. Prefetches as many bytes as it scans, from `ahead`.

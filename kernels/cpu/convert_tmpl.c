@@ -27,7 +27,7 @@ PORTABLE void interleave(const char *data, size_t offset_step, size_t lines, siz
 static void transpose_square(const char *data, size_t offset_step, element *out, size_t out_stride)
 {
     enum { HALF = SQUARE * SQUARE / 2 };
-    _Alignas(64) element squares[2][2 * HALF];
+    alignas(64) element squares[2][2 * HALF];
     for (size_t offset = 0; offset < SQUARE; offset++) {
         memcpy(squares[0] + offset * SQUARE, data + offset * offset_step, 64);
         prefetch_line((uintptr_t)data + (offset + SQUARE) * offset_step);

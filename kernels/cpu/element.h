@@ -75,9 +75,8 @@ PORTABLE signed_bits element_key(element x)
 #else
 #define ELEMENT_IS_FLOAT 0
 
-PORTABLE bool element_is_nan(element x)
+PORTABLE bool element_is_nan(element)
 {
-    (void)x;
     return false;
 }
 
@@ -86,9 +85,8 @@ PORTABLE signed_bits element_nan_mask(element x)
     return element_is_nan(x);
 }
 
-PORTABLE bool element_is_finite(element x)
+PORTABLE bool element_is_finite(element)
 {
-    (void)x;
     return true;
 }
 

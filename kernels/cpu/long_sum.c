@@ -27,11 +27,11 @@ static bool grow(struct long_sum **sum, int first, int end)
     return true;
 }
 
-// Makes room for the digits from `first` up to `end`, and returns the first of them; NULL if memory runs out.
+// Makes room for the digits from `first` up to `end`, and returns the first of them; nullptr without memory.
 PORTABLE int64_t *reach(struct long_sum **sum, int first, int end)
 {
     bool has_room = *sum && first >= (*sum)->first && end <= (*sum)->first + (*sum)->count;
-    return has_room || grow(sum, first, end) ? (*sum)->digits + (first - (*sum)->first) : NULL;
+    return has_room || grow(sum, first, end) ? (*sum)->digits + (first - (*sum)->first) : nullptr;
 }
 
 // Leaves the digit within 31 bits and a sign, so that a negative sum is as short as a positive one.
@@ -52,7 +52,7 @@ static bool carry_digits(struct long_sum **sum)
         carry = take_carry(&(*sum)->digits[i]);
     }
     int top = (*sum)->first + (*sum)->count;
-    int64_t *above = carry ? reach(sum, top, top + 1) : NULL;
+    int64_t *above = carry ? reach(sum, top, top + 1) : nullptr;
     if (above)
         *above = carry;
     return above || !carry;

@@ -7,7 +7,7 @@
 // With room for the carries of 2^64 additions.
 #define LONG_SUM_DIGITS (SPILL_DIGITS + 4)
 
-// Holds only the digits that have been reached. NULL is zero; free() releases it.
+// Holds only the digits that have been reached. nullptr is zero; free() releases it.
 struct long_sum {
     int first, count;
     int additions; // since the last carry

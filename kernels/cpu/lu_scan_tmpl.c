@@ -15,7 +15,7 @@ PORTABLE const double *terms_by_unknown(const double *square, struct triangle tr
 static void subtract_square(double *x, const double *square, const double *known, struct triangle triangle,
                             const double *soon)
 {
-    _Alignas(vector) double room[STRIP * STRIP];
+    alignas(vector) double room[STRIP * STRIP];
     const double *terms = terms_by_unknown(square, triangle, room);
     vector sums[ROW_VECTORS];
     UNROLLED
@@ -44,7 +44,7 @@ static void add_multiple(double *restrict sums, double weight, double scale, con
 
 static void solve_square(double *x, const double *square, struct triangle triangle)
 {
-    _Alignas(vector) double room[STRIP * STRIP];
+    alignas(vector) double room[STRIP * STRIP];
     const double *terms = terms_by_unknown(square, triangle, room);
     bool descending = triangle_descends(triangle);
     for (size_t i = 0; i < STRIP; i++) {
@@ -70,8 +70,8 @@ static double largest(const double *values, size_t count)
 static void sum_columns(const double *strip, size_t rows, double scale, const double *weights, double *sums,
                         double *probes)
 {
-    vector plain[ROW_VECTORS] = {0};
-    vector weighted[ROW_VECTORS] = {0};
+    vector plain[ROW_VECTORS] = {};
+    vector weighted[ROW_VECTORS] = {};
     for (size_t row = 0; row < rows; row++) {
         UNROLLED
         for (size_t v = 0; v < ROW_VECTORS; v++) {

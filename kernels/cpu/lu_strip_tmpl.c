@@ -89,8 +89,8 @@ static size_t find_pivot(struct columns columns, size_t column)
 {
     size_t first = column - column % GROUP;
     vector divisor = column > first ? divisor_of(columns, column - 1) : broadcast(1);
-    integers largest = {0};
-    integers found = {0};
+    integers largest = {};
+    integers found = {};
     for (size_t row = first; row < columns.rows; row += LANES) {
         double *at = columns.data + row;
         if (column > first)

@@ -54,8 +54,8 @@ PORTABLE void subtract_from_piece(double *c, struct corner a, const double *b, s
               sums[i / PIECE_VECTORS][i % PIECE_VECTORS]);
 }
 
-static __attribute__((noinline)) void subtract_from_band(double *c, struct corner a, const double *b,
-                                                         size_t first, size_t end, bool descending)
+[[gnu::noinline]] static void subtract_from_band(double *c, struct corner a, const double *b, size_t first,
+                                                 size_t end, bool descending)
 {
     for (size_t row = 0; row < BAND; row += PIECE_ROWS)
         for (size_t column = 0; column < STRIP; column += PIECE_VECTORS * LANES) {

@@ -28,7 +28,7 @@ PORTABLE void store(double *at, vector values)
 
 PORTABLE vector broadcast(double value)
 {
-    return value - (vector){0};
+    return value - (vector){};
 }
 
 PORTABLE vector magnitudes(vector values)

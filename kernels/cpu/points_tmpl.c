@@ -26,7 +26,7 @@ static void sift(const struct point_set *sets, int set_count, size_t count, bool
                  struct dropped_points *dropped)
 {
     axis *axes = into;
-    unsigned_bits flags[POINTS_PER_RUN] = {0};
+    unsigned_bits flags[POINTS_PER_RUN] = {};
     unsigned_bits zero_flag = keep_zeros ? 0 : IS_ZERO;
     unsigned_bits any = 0;
     for (int i = 0; i < set_count; i++) {

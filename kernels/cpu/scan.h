@@ -25,7 +25,7 @@ PORTABLE void scan_runs(size_t count, const uintptr_t *ahead, size_t runs, lane_
     for (; i + VECTORS * LANES <= count; i += VECTORS * LANES) {
         for (size_t byte = 0; byte < VECTORS * VECTOR_BYTES; byte += 64)
             prefetch_runs(ahead, runs, i * sizeof(element) + byte);
-            // Unrolled, this loop would not be vectorised.
+        // Unrolled, this loop would not be vectorised.
 #pragma GCC unroll 1
         for (size_t lane = 0; lane < LANES; lane++)
 #pragma GCC unroll 4

@@ -20,11 +20,11 @@ static inline bool sum_add(struct sum_page *page, size_t slot, double value)
            long_sum_add(&page->spills[slot], value);
 }
 
-// A NULL page is empty.
+// A nullptr page is empty.
 static inline struct exact_sum sum_in_page(const struct sum_page *page, size_t slot)
 {
     return page ? (struct exact_sum){page->high[slot], page->low[slot], page->spills[slot]}
-                : (struct exact_sum){0};
+                : (struct exact_sum){};
 }
 
 struct sum_kernels {

@@ -78,10 +78,9 @@ static bool add_subtotals(const subtotal *subtotals, double weight, size_t width
     return sum_kernels(DTYPE_F64)->down(values, width, 1, width, width, page, slot);
 }
 
-static bool down_strip(const element *x, size_t stride, size_t lines, size_t width, size_t period,
+static bool down_strip(const element *x, size_t stride, size_t lines, size_t width, size_t,
                        struct sum_page *page, size_t slot)
 {
-    (void)period;
     subtotal lower[STRIP];
     subtotal upper[HAS_HALVES ? STRIP : 1];
     for (size_t line = 0; line < lines;) {

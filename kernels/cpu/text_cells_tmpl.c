@@ -7,7 +7,7 @@ struct parsed {
     int16_t *residue;
 };
 
-static __attribute__((noinline)) unsigned parse_any(struct span content, char point, struct parsed parsed)
+[[gnu::noinline]] static unsigned parse_any(struct span content, char point, struct parsed parsed)
 {
     struct number number;
     enum cell_kind kind = cell_parse(content, point, powers_of_ten, &number);
@@ -111,9 +111,8 @@ PORTABLE unsigned parse_in_place(const char *text, struct span content, char poi
     return content.size && end - text >= LOOK_BACK ? parse_long(content.data, end, point, parsed) : CELL_HARD;
 }
 #else
-PORTABLE unsigned parse_in_place(const char *text, struct span content, char point, struct parsed parsed)
+PORTABLE unsigned parse_in_place(const char *, struct span, char, struct parsed)
 {
-    (void)text, (void)content, (void)point, (void)parsed;
     return CELL_HARD;
 }
 #endif

@@ -151,7 +151,7 @@ PORTABLE void take_exponents(const char *text, struct cells cells, struct group 
 // Integers are left unsettled, since they must stay exact.
 PORTABLE void take_mantissas(const char *text, char point, struct group *group)
 {
-    struct mantissa_traits traits = {0};
+    struct mantissa_traits traits = {};
     __m512i halves[2];
 #pragma GCC unroll 2
     for (int half = 0; half < 2; half++)
@@ -198,10 +198,9 @@ PORTABLE uint64_t parse_long_groups(const char *text, struct cells cells, size_t
 }
 
 #else
-PORTABLE uint64_t parse_long_groups(const char *text, struct cells cells, size_t count, uint64_t wanted,
-                                    char point, const double *values, const uint8_t *kinds)
+PORTABLE uint64_t parse_long_groups(const char *, struct cells, size_t, uint64_t, char, const double *,
+                                    const uint8_t *)
 {
-    (void)text, (void)cells, (void)count, (void)wanted, (void)point, (void)values, (void)kinds;
     return 0;
 }
 #endif

@@ -230,10 +230,8 @@ PORTABLE unsigned parse_short_group(const char *text, struct cells cells, char p
 #else
 #define GROUP 64
 
-PORTABLE unsigned parse_short_group(const char *text, struct cells cells, char point, const double *values,
-                                    const uint8_t *kinds)
+PORTABLE unsigned parse_short_group(const char *, struct cells, char, const double *, const uint8_t *)
 {
-    (void)text, (void)cells, (void)point, (void)values, (void)kinds;
     return 0;
 }
 #endif

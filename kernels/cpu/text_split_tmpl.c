@@ -143,7 +143,7 @@ PORTABLE struct marks mark_block(const char *block, char delimiter, bool by_blan
         separators &= ~quoted;
     }
 
-    struct marks marks = {0};
+    struct marks marks = {};
     if (by_blanks) {
         uint64_t gaps = separators | breaks;
         uint64_t after_gaps = bytes_after(gaps, &carries->separator);

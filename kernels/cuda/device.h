@@ -15,7 +15,7 @@ struct gpu {
     int multiprocessors;
 };
 
-// Starts CUDA on the first call; later calls, from any thread, give the same answer. NULL if no card is
+// Starts CUDA on the first call; later calls, from any thread, give the same answer. nullptr if no card is
 // usable.
 const struct gpu *gpu_start(struct error *error);
 

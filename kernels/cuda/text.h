@@ -26,8 +26,9 @@ struct text_job {
     const char *text;
     uint32_t sections;
     struct dialect dialect;
-    uint32_t width;       // the cells past it must be empty
-    const int32_t *slots; // each column's place in the selection, or -1; NULL if all are selected, in order
+    uint32_t width; // the cells past it must be empty
+    const int32_t
+        *slots; // each column's place in the selection, or -1; nullptr if all are selected, in order
     uint32_t selected;
     uint32_t most_rows; // that `values` has room for
 

@@ -1,7 +1,6 @@
 // Functions that can fail return false and describe the failure in a struct error.
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -17,8 +16,7 @@ struct error {
     bool is_gpu_fault; // the CPU might still succeed
 };
 
-void error_set(struct error *error, uint64_t line, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+[[gnu::format(printf, 3, 4)]] void error_set(struct error *error, uint64_t line, const char *format, ...);
 
 // Names the file at fault, unless a callee has named one.
 void error_blame(struct error *error, const char *file);

@@ -16,7 +16,7 @@ extern "C" {
 size_t escape_next(struct span *text, char *out);
 
 void print_escaped(struct span text, FILE *out);
-// FILE, or FILE:NAME unless `array` is NULL.
+// FILE, or FILE:NAME unless `array` is nullptr.
 void print_array_name(const char *file, const char *array, FILE *out);
 
 #ifdef __cplusplus

@@ -31,9 +31,9 @@ static void catch_signals(void)
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         struct sigaction inherited;
         // What nohup or a background job ignores stays ignored.
-        if (!sigaction(numbers[i], NULL, &inherited) && inherited.sa_handler == SIG_DFL)
+        if (!sigaction(numbers[i], nullptr, &inherited) && inherited.sa_handler == SIG_DFL)
             sigaction(numbers[i], &(struct sigaction){.sa_handler = undo_and_end, .sa_flags = SA_RESTART},
-                      NULL);
+                      nullptr);
     }
 }
 

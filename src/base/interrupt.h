@@ -1,9 +1,7 @@
 // What to undo if a signal ends the program.
 #pragma once
 
-#include <stdbool.h>
-
-// Removes `path`, which need not exist yet. One path at a time; NULL takes it back.
+// Removes `path`, which need not exist yet. One path at a time; nullptr takes it back.
 void on_interrupt_remove(const char *path);
 
 // Erases the line that the cursor is on, on standard error.

@@ -21,7 +21,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic double next_drawing = INFINITY;
 static atomic_bool progress_is_drawn;
 
-static _Thread_local struct {
+static thread_local struct {
     void (*take)(void *context, struct span line);
     void *context;
 } diversion;

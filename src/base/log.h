@@ -13,16 +13,16 @@ enum verbosity { VERBOSITY_QUIET, VERBOSITY_NORMAL, VERBOSITY_VERBOSE };
 void log_set_verbosity(enum verbosity verbosity);
 void log_error(const struct error *error);
 
-// `file` may be NULL. A note is silenced by --quiet; a detail is shown only under --verbose.
-void log_note(const char *file, const char *format, ...) __attribute__((format(printf, 2, 3)));
-void log_detail(const char *file, const char *format, ...) __attribute__((format(printf, 2, 3)));
+// `file` may be nullptr. A note is silenced by --quiet; a detail is shown only under --verbose.
+[[gnu::format(printf, 2, 3)]] void log_note(const char *file, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] void log_detail(const char *file, const char *format, ...);
 
 // Draws progress once work has lasted a second, if standard error is a terminal. Any thread may call it,
 // often. `total` is 0 if unknown; `done` then counts bytes.
 void log_progress(const char *label, uint64_t done, uint64_t total);
 void log_progress_end(void);
 
-// Hands this thread's lines to `take`, until called with NULL; meanwhile the thread draws no progress.
+// Hands this thread's lines to `take`, until called with nullptr; meanwhile the thread draws no progress.
 void log_divert(void (*take)(void *context, struct span line), void *context);
 
 // Writes a line that was diverted.

@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <stdckdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +23,7 @@ uint64_t memory_available(void)
     char line[128];
     while (fgets(line, sizeof line, file))
         if (!strncmp(line, key, strlen(key)))
-            available = smaller(available, strtoull(line + strlen(key), NULL, 10) * KIB);
+            available = smaller(available, strtoull(line + strlen(key), nullptr, 10) * KIB);
     fclose(file);
     return available;
 }
@@ -34,7 +35,7 @@ bool memory_has_room(double bytes)
 
 static bool can_back(uint64_t count, size_t size, size_t *bytes)
 {
-    return !__builtin_mul_overflow(count, size, bytes) && memory_has_room((double)*bytes);
+    return !ckd_mul(bytes, count, size) && memory_has_room((double)*bytes);
 }
 
 static void *adopt(void *block, uint64_t count, size_t size, struct error *error)
@@ -42,7 +43,7 @@ static void *adopt(void *block, uint64_t count, size_t size, struct error *error
     if (!block) {
         error_set(error, 0, "too little memory for %.0f bytes; free some, or use a larger machine",
                   (double)count * (double)size);
-        return NULL;
+        return nullptr;
     }
     if (count * size >= 2 * HUGE_PAGE) {
         size_t into_page = (uintptr_t)block % (size_t)getpagesize();
@@ -54,7 +55,7 @@ static void *adopt(void *block, uint64_t count, size_t size, struct error *error
 void *allocate(uint64_t count, size_t size, struct error *error)
 {
     size_t bytes;
-    return adopt(can_back(count, size, &bytes) ? calloc(larger(bytes, 1), 1) : NULL, count, size, error);
+    return adopt(can_back(count, size, &bytes) ? calloc(larger(bytes, 1), 1) : nullptr, count, size, error);
 }
 
 char *copy_text(const char *text, size_t size, struct error *error)
@@ -66,12 +67,12 @@ char *copy_text(const char *text, size_t size, struct error *error)
 bool buffer_reserve(struct buffer *buffer, uint64_t count, size_t size, struct error *error)
 {
     size_t bytes;
-    if (buffer->data && !__builtin_mul_overflow(count, size, &bytes) && bytes <= buffer->capacity)
+    if (buffer->data && !ckd_mul(&bytes, count, size) && bytes <= buffer->capacity)
         return true;
     // Growing by half keeps repeated appends linear.
     count = larger(larger(count, 1), (buffer->capacity + buffer->capacity / 2) / size);
     void *grown =
-        adopt(can_back(count, size, &bytes) ? realloc(buffer->data, bytes) : NULL, count, size, error);
+        adopt(can_back(count, size, &bytes) ? realloc(buffer->data, bytes) : nullptr, count, size, error);
     TRY(grown);
     *buffer = (struct buffer){grown, bytes};
     return true;
@@ -80,5 +81,5 @@ bool buffer_reserve(struct buffer *buffer, uint64_t count, size_t size, struct e
 void buffer_free(struct buffer *buffer)
 {
     free(buffer->data);
-    *buffer = (struct buffer){0};
+    *buffer = (struct buffer){};
 }

@@ -32,7 +32,7 @@ uint64_t memory_available(void);
 // For memory that is allocated in parts: until it is touched it counts as free, so the parts cannot tell.
 bool memory_has_room(double bytes);
 
-// Zeroed, and released by free(). NULL only on failure. Large blocks use huge pages where the system has
+// Zeroed, and released by free(). nullptr only on failure. Large blocks use huge pages where the system has
 // them.
 void *allocate(uint64_t count, size_t size, struct error *error);
 char *copy_text(const char *text, size_t size, struct error *error);

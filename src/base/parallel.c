@@ -30,7 +30,7 @@ static void *run_team(void *argument)
     const struct team *team = argument;
     if (team->end - team->first <= 1) {
         team->task(team->context, team->first);
-        return NULL;
+        return nullptr;
     }
     struct team lower = *team;
     struct team upper = *team;
@@ -44,8 +44,8 @@ static void *run_team(void *argument)
     pthread_attr_destroy(&attributes);
     run_team(&lower);
     if (started)
-        pthread_join(thread, NULL);
-    return NULL;
+        pthread_join(thread, nullptr);
+    return nullptr;
 }
 
 void parallel_run(unsigned threads, void (*task)(void *context, unsigned worker), void *context)

@@ -22,7 +22,7 @@ static inline struct span take_until(struct span *text, char separator)
 {
     const char *found = memchr(text->data, separator, text->size);
     struct span head = {text->data, found ? (size_t)(found - text->data) : text->size};
-    size_t taken = head.size + (found != NULL);
+    size_t taken = head.size + (found != nullptr);
     *text = (struct span){text->data + taken, text->size - taken};
     return head;
 }

@@ -31,7 +31,7 @@ static size_t list_outputs(const struct options *options, struct output outputs[
 const char *options_file_writer(const struct options *options)
 {
     struct output outputs[MAX_OUTPUTS];
-    return list_outputs(options, outputs) ? outputs[0].option : NULL;
+    return list_outputs(options, outputs) ? outputs[0].option : nullptr;
 }
 
 static bool is_same_file(const struct stat *a, const struct stat *b)

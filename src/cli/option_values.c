@@ -39,9 +39,8 @@ static bool parse_amount(const char *text, const char *unit, double *amount)
     return end != text && !strcmp(end, unit) && isfinite(*amount) && *amount >= 0;
 }
 
-bool set_flag(const struct option_row *row, const char *text, struct options *options, struct error *error)
+bool set_flag(const struct option_row *row, const char *, struct options *options, struct error *)
 {
-    (void)text, (void)error;
     *(bool *)target(row, options) = true;
     return true;
 }
@@ -124,7 +123,7 @@ bool set_shard(const struct option_row *row, const char *text, struct options *o
 
 static bool parse_shape(const char *text, struct shape *shape)
 {
-    struct shape known = {0};
+    struct shape known = {};
     for (shape->rank = 0; shape->rank < MAX_AXES; text++) {
         uint64_t *size = &shape->sizes[shape->rank++];
         text += strspn(text, " ");

@@ -29,7 +29,7 @@ static const struct option_row *row_of_code(int code)
     for (const struct option_row *row = option_table; code && row->name; row++)
         if (code == row->letter || code == FIRST_LONG_CODE + (row - option_table))
             return row;
-    return NULL;
+    return nullptr;
 }
 
 struct getopt_tables {
@@ -44,8 +44,8 @@ static void fill_getopt_tables(struct getopt_tables *tables)
     char *letter = tables->letters + strlen(tables->letters);
     for (int i = 0; option_table[i].name; i++) {
         const struct option_row *row = &option_table[i];
-        tables->names[i] = (struct option){row->name, row->argument ? required_argument : no_argument, NULL,
-                                           FIRST_LONG_CODE + i};
+        tables->names[i] = (struct option){row->name, row->argument ? required_argument : no_argument,
+                                           nullptr, FIRST_LONG_CODE + i};
         if (row->letter)
             *letter++ = row->letter;
         if (row->letter && row->argument)
@@ -80,7 +80,7 @@ static bool read_arguments(int count, char **arguments, struct options *options,
     fill_getopt_tables(&tables);
     options->files = arguments + 1;
     optind = 0;
-    for (int code; (code = getopt_long(count, arguments, tables.letters, tables.names, NULL)) != -1;) {
+    for (int code; (code = getopt_long(count, arguments, tables.letters, tables.names, nullptr)) != -1;) {
         const struct option_row *row = row_of_code(code);
         if (code == 1) {
             options->files[options->file_count++] = optarg;
@@ -115,7 +115,7 @@ static bool find_command(const char *name, const struct command *commands, const
 static const char *take_operand(struct options *options)
 {
     if (!options->file_count)
-        return NULL;
+        return nullptr;
     options->file_count--;
     return *options->files++;
 }
@@ -140,7 +140,7 @@ static bool check_combination(const struct command *command, option_set given, s
 static bool read_environment(struct options *options, option_set given, struct error *error)
 {
     const char *chunk_bytes = getenv("ARRSTAT_CHUNK_BYTES");
-    options->engine.chunk_bytes = chunk_bytes ? strtoull(chunk_bytes, NULL, 10) : 0;
+    options->engine.chunk_bytes = chunk_bytes ? strtoull(chunk_bytes, nullptr, 10) : 0;
     const char *device = getenv("ARRSTAT_DEVICE");
     const struct option_row *row = option_named(span_of("device"));
     if (given & option_bit(row) || !device || !*device || row->set(row, device, options, error))
@@ -203,7 +203,7 @@ static bool settle_files(struct options *options, struct error *error)
 bool options_parse(int count, char **arguments, const struct command *commands,
                    const struct command **command, struct options *options, struct error *error)
 {
-    *command = NULL;
+    *command = nullptr;
     *options = (struct options){.compare.first = DEFAULT_FIRST};
     TRY(options->compare.includes = allocate((size_t)count + 1, sizeof(char *), error));
     TRY(options->compare.excludes = allocate((size_t)count + 1, sizeof(char *), error));

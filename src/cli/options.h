@@ -60,15 +60,15 @@ struct command {
     enum status (*run)(const struct options *options, struct printer *printer);
     unsigned groups;
     enum scope scope;     // without --by
-    const char *fields;   // what --print may name, separated by spaces; NULL for those of any command
+    const char *fields;   // what --print may name, separated by spaces; nullptr for those of any command
     const char *examples; // a line each
 };
 
-// `commands` ends with one that has no name. `*command` is NULL if only --help or --version was given.
+// `commands` ends with one that has no name. `*command` is nullptr if only --help or --version was given.
 // Call options_free() whatever the outcome.
 bool options_parse(int count, char **arguments, const struct command *commands,
                    const struct command **command, struct options *options, struct error *error);
 void options_free(struct options *options);
 
-// The first option given that writes a file, such as "--output", or NULL.
+// The first option given that writes a file, such as "--output", or nullptr.
 const char *options_file_writer(const struct options *options);

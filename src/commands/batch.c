@@ -92,9 +92,9 @@ static void go_alone(struct file_run *run)
     if (run->is_alone)
         return;
     turn_await(run->turn);
-    log_divert(NULL, NULL);
+    log_divert(nullptr, nullptr);
     run->is_alone = true;
-    run->printer.divert = NULL;
+    run->printer.divert = nullptr;
     run->job.engine.is_beside_others = false;
     give_threads(run, run->batch->options->engine.threads);
     if (run->job.engine.device == DEVICE_AUTO)
@@ -215,7 +215,7 @@ static void run_on_joined_files(struct file_run *run)
         .options = &run->read,
         // Shards must cut one array alike, whatever their limits.
         .most_open = run->job.engine.shard.count ? SIZE_MAX : files_that_can_be_open(),
-        .model = share.first ? options->files[0] : NULL,
+        .model = share.first ? options->files[0] : nullptr,
     };
     for (bool is_done = false; !is_done;) {
         struct error error;
@@ -235,9 +235,8 @@ static void hold_message(void *turn, struct span line)
     turn_write(turn, PASSAGE_MESSAGE, line);
 }
 
-static void take_files(void *context, unsigned worker)
+static void take_files(void *context, unsigned)
 {
-    (void)worker;
     struct batch *batch = context;
     const struct options *options = batch->options;
     for (struct turn *turn; (turn = turn_take(&batch->order)); turn_end(turn)) {
@@ -251,7 +250,7 @@ static void take_files(void *context, unsigned worker)
         give_threads(&run, options->engine.threads / batch->workers);
         log_divert(hold_message, turn);
 
-        const struct format *named = is_large(batch, run.bytes) ? format_of_name(span_of(run.file)) : NULL;
+        const struct format *named = is_large(batch, run.bytes) ? format_of_name(span_of(run.file)) : nullptr;
         if (batch->workers == 1 || run.bytes == UNKNOWN_SIZE ||
             (is_large(batch, run.bytes) && !(named && named->unpack)))
             go_alone(&run);
@@ -259,7 +258,7 @@ static void take_files(void *context, unsigned worker)
             run_on_joined_files(&run);
         else
             run_on_file(&run);
-        log_divert(NULL, NULL);
+        log_divert(nullptr, nullptr);
     }
 }
 

@@ -33,7 +33,7 @@ void order_free(struct order *order)
 struct turn *turn_take(struct order *order)
 {
     struct error ignored;
-    struct turn *turn = NULL;
+    struct turn *turn = nullptr;
     pthread_mutex_lock(&order->lock);
     while (order->next < order->count && order->next - order->current == order->turn_count)
         pthread_cond_wait(&order->moved, &order->lock);

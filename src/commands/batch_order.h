@@ -27,7 +27,7 @@ struct order {
 bool order_init(struct order *order, uint64_t count, unsigned workers, struct error *error);
 void order_free(struct order *order);
 
-// The next file's turn, or NULL if there are no more or standard output has failed.
+// The next file's turn, or nullptr if there are no more or standard output has failed.
 struct turn *turn_take(struct order *order);
 // `context` is the turn.
 void turn_write(void *context, enum passage passage, struct span text);

@@ -26,9 +26,8 @@ static size_t describe(const struct scoped_result *scoped, uint64_t slot, struct
 
 static const struct scoped_command colsum = {"colsum", &sum_statistic, describe};
 
-static bool add_up(const struct job *job, struct array *array, enum status *status, struct error *error)
+static bool add_up(const struct job *job, struct array *array, enum status *, struct error *error)
 {
-    (void)status;
     return run_scoped(&colsum, job, array, error);
 }
 
@@ -37,9 +36,8 @@ enum status run_colsum(const struct options *options, struct printer *printer)
     return run_on_each_array(options, printer, add_up);
 }
 
-bool merge_colsum(struct partials *partials, const struct options *options, struct printer *printer,
-                  enum status *status, struct error *error)
+bool merge_colsum(struct partials *partials, const struct options *, struct printer *printer, enum status *,
+                  struct error *error)
 {
-    (void)options, (void)status;
     return merge_scoped(&colsum, partials, printer, error);
 }

@@ -43,7 +43,7 @@ static void give_up(void *context, const char *label, const struct error *error)
     struct comparing *comparing = context;
     log_error(error);
     if (comparing->junit_state == JUNIT_WRITTEN) { // the error takes the place of the lone result
-        comparing->totals = (struct totals){0};
+        comparing->totals = (struct totals){};
         comparing->junit_state = JUNIT_DUE;
     }
     comparing->totals.troubled++;

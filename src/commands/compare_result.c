@@ -64,8 +64,8 @@ static void report(const void *context, FILE *out)
 static bool emit_fields(struct printer *printer, const struct outcome *outcome, struct value first,
                         struct error *error)
 {
-    const struct summary *summary = outcome->findings ? &outcome->findings->summary : NULL;
-    const struct schema *expected = outcome->arrays ? &outcome->arrays[EXPECTED].schema : NULL;
+    const struct summary *summary = outcome->findings ? &outcome->findings->summary : nullptr;
+    const struct schema *expected = outcome->arrays ? &outcome->arrays[EXPECTED].schema : nullptr;
     struct worst_record records[METRIC_COUNT];
     // A count of 0 mismatches where nothing was compared could be taken for a pass.
     struct field fields[] = {
@@ -89,7 +89,7 @@ static bool emit_fields(struct printer *printer, const struct outcome *outcome, 
         .command = "compare",
         .file = outcome->files[ACTUAL],
         .array = outcome->array_names[ACTUAL],
-        .schema = outcome->arrays ? &outcome->arrays[ACTUAL].schema : NULL,
+        .schema = outcome->arrays ? &outcome->arrays[ACTUAL].schema : nullptr,
         .fields = fields,
         .field_count = COUNT_OF(fields),
         .report = report,
@@ -113,7 +113,7 @@ bool check_outcome(const struct outcome *outcome, struct error *error)
 bool emit_outcome(struct printer *printer, const struct outcome *outcome, struct error *error)
 {
     TRY(check_outcome(outcome, error));
-    struct first_list first = {0};
+    struct first_list first = {};
     size_t count = outcome->findings ? outcome->findings->first_count : 0;
     bool emitted = list_first(outcome, count, &first, error) &&
                    emit_fields(printer, outcome, list_value(first.items, count), error);

@@ -131,7 +131,7 @@ static bool compare_share(const struct options *options, struct printer *printer
     bool succeeded = array_pair_open(&pair, operands, (size_t[]){0, 0}, &options->read, error) &&
                      array_pair_read(&pair, &options->compare, &options->engine, error);
     if (succeeded) {
-        struct partial_body body = {0};
+        struct partial_body body = {};
         put_settings(&body.settings, &options->compare, &pair);
         put_findings(&body.state, &pair.findings);
         succeeded =
@@ -166,11 +166,10 @@ static bool merge_pair(struct partials *partials, struct compare_options *option
     return partials_check_read(partials, error);
 }
 
-bool merge_compare(struct partials *partials, const struct options *options, struct printer *printer,
+bool merge_compare(struct partials *partials, const struct options *, struct printer *printer,
                    enum status *status, struct error *error)
 {
-    (void)options;
-    struct compare_options settings = {0};
+    struct compare_options settings = {};
     struct array_pair pair = {.arrays = {partials->arrays[ACTUAL], partials->arrays[EXPECTED]}}; // borrowed
     struct outcome outcome = {.options = &settings};
     bool succeeded = merge_pair(partials, &settings, &pair, error) &&

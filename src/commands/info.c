@@ -21,9 +21,8 @@ static size_t describe_column(const void *context, uint64_t index, struct field 
     return 3;
 }
 
-static bool describe(const struct job *job, struct array *array, enum status *status, struct error *error)
+static bool describe(const struct job *job, struct array *array, enum status *, struct error *error)
 {
-    (void)status;
     TRY(settle_schema(job, array, error));
     const struct field fields[] = {{"format", text_value(array->format)},
                                    {"details", text_value(array->details)}};

@@ -10,7 +10,7 @@
 static const struct {
     const char *name, *meaning;
 } statuses[] = {
-    [LU_OK] = {"ok", NULL},
+    [LU_OK] = {"ok", nullptr},
     [LU_SINGULAR] = {"singular", "a pivot is zero, so A·X = B has no unique solution"},
     [LU_INACCURATE] = {"inaccurate", "the residual is over 2^-26, so the results do not fit this matrix"},
     [LU_ILL_CONDITIONED] = {"ill-conditioned",
@@ -46,8 +46,8 @@ static bool write_arrays(const struct job *job, const struct lu *lu, bool printe
         {options->factors, {DTYPE_F64, {2, {lu->n, lu->n}}, read_matrix, lu->factors}},
         {options->pivots, {DTYPE_I64, vector, read_pivots, lu->pivots}},
         {options->perm, {DTYPE_I64, vector, read_order, lu->order}},
-        {options->solve ? job->options->output.output : NULL,
-         {DTYPE_F64, lu->sides.shape, read_matrix, lu->x.rows ? &lu->x : NULL}},
+        {options->solve ? job->options->output.output : nullptr,
+         {DTYPE_F64, lu->sides.shape, read_matrix, lu->x.rows ? &lu->x : nullptr}},
     };
     for (size_t i = 0; i < COUNT_OF(arrays); i++) {
         bool is_printed = arrays[i].path && !strcmp(arrays[i].path, "-");
@@ -86,9 +86,8 @@ static void write_report(const void *context, FILE *out)
 }
 
 // Stands in for the report when an array is printed, so that the array can be piped.
-static void note_status(const void *context, FILE *out)
+static void note_status(const void *context, FILE *)
 {
-    (void)out;
     const struct report *report = context;
     if (report->status != LU_OK)
         log_note(report->array->file, "%s: %s", statuses[report->status].name,
@@ -130,7 +129,7 @@ static bool emit(const struct job *job, const struct array *array, const struct 
 static bool factor_array(const struct job *job, struct array *array, enum status *status, struct error *error)
 {
     const struct lu_options *options = &job->options->lu;
-    struct lu_request request = {options->solve, options->check, options->factors != NULL};
+    struct lu_request request = {options->solve, options->check, options->factors != nullptr};
     struct lu lu;
     bool prints_array = false;
     bool succeeded = lu_run(&lu, array, request, &job->engine, error) &&

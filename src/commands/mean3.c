@@ -91,12 +91,10 @@ static bool average_pair(const struct job *job, struct array *array, struct inpu
     return done;
 }
 
-static bool find_centroid(const struct job *job, struct array *array, enum status *status,
-                          struct error *error)
+static bool find_centroid(const struct job *job, struct array *array, enum status *, struct error *error)
 {
-    (void)status;
     if (!job->options->mean3.pair)
-        return average(job, array, NULL, error);
+        return average(job, array, nullptr, error);
     struct input input;
     TRY(input_open(&input, job->options->mean3.pair, &job->options->read, error));
     bool done = average_pair(job, array, &input, error);
@@ -111,13 +109,12 @@ enum status run_mean3(const struct options *options, struct printer *printer)
     return run_on_each_array(&of_points, printer, find_centroid);
 }
 
-bool merge_mean3(struct partials *partials, const struct options *options, struct printer *printer,
-                 enum status *status, struct error *error)
+bool merge_mean3(struct partials *partials, const struct options *, struct printer *printer, enum status *,
+                 struct error *error)
 {
-    (void)options, (void)status;
     struct reduction reduction;
     bool done = merge_reductions(partials, &sum_statistic, &reduction, error) &&
-                emit(&reduction, partials->array_count > 1 ? &partials->arrays[1] : NULL, printer, error);
+                emit(&reduction, partials->array_count > 1 ? &partials->arrays[1] : nullptr, printer, error);
     reduction_free(&reduction);
     return done;
 }

@@ -22,7 +22,7 @@ static void describe_end(const struct scoped_result *scoped, struct number numbe
 static size_t describe(const struct scoped_result *scoped, uint64_t slot, struct field *fields)
 {
     const struct extremes *page = slots_page(&scoped->reduction->slots, slot);
-    const struct extremes *found = page ? &page[slot % SLOTS_PER_PAGE] : &(struct extremes){0};
+    const struct extremes *found = page ? &page[slot % SLOTS_PER_PAGE] : &(struct extremes){};
     fields[0] = (struct field){"count", integer_value(scoped->slot_elements - found->missing)};
     fields[1] = (struct field){"missing", integer_value(found->missing)};
     fields[2] = (struct field){"min", {.kind = VALUE_ABSENT}};
@@ -40,10 +40,8 @@ static size_t describe(const struct scoped_result *scoped, uint64_t slot, struct
 
 static const struct scoped_command minmax = {"minmax", &extremes_statistic, describe};
 
-static bool find_extremes(const struct job *job, struct array *array, enum status *status,
-                          struct error *error)
+static bool find_extremes(const struct job *job, struct array *array, enum status *, struct error *error)
 {
-    (void)status;
     if (array->schema.is_complex)
         return fail(error, "complex numbers have no order; save the real parts or the magnitudes");
     return run_scoped(&minmax, job, array, error);
@@ -54,9 +52,8 @@ enum status run_minmax(const struct options *options, struct printer *printer)
     return run_on_each_array(options, printer, find_extremes);
 }
 
-bool merge_minmax(struct partials *partials, const struct options *options, struct printer *printer,
-                  enum status *status, struct error *error)
+bool merge_minmax(struct partials *partials, const struct options *, struct printer *printer, enum status *,
+                  struct error *error)
 {
-    (void)options, (void)status;
     return merge_scoped(&minmax, partials, printer, error);
 }

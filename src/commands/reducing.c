@@ -54,7 +54,7 @@ static void note_text_columns(const char *file, const struct value *names, size_
 bool emit_reduced(struct printer *printer, const struct array *array, struct result result,
                   struct error *error)
 {
-    const struct column *columns = array->options->columns ? NULL : array->schema.columns;
+    const struct column *columns = array->options->columns ? nullptr : array->schema.columns;
     uint64_t width = columns ? array->schema.shape.sizes[1] : 0;
     struct value *names = allocate(width, sizeof *names, error);
     TRY(names);

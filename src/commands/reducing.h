@@ -5,7 +5,7 @@
 #include "reduce/reduction.h"
 #include "shard/partial.h"
 
-// Prints the reduction as a shard's partial result. `pair` may be NULL.
+// Prints the reduction as a shard's partial result. `pair` may be nullptr.
 bool emit_partial(const struct job *job, const struct reduction *reduction, const struct array *pair,
                   struct error *error);
 

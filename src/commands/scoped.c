@@ -52,7 +52,7 @@ static bool emit(const struct scoped_command *command, const struct reduction *r
     };
     for (uint64_t i = 0; table && i < columns; i++) {
         scoped.is_all_integers &= column_is_integer(array, i);
-        scoped.has_names |= table[selection_position(&array->selection, i)].name != NULL;
+        scoped.has_names |= table[selection_position(&array->selection, i)].name != nullptr;
     }
 
     struct field fields[MAX_ENTRY_FIELDS];
@@ -78,8 +78,8 @@ bool run_scoped(const struct scoped_command *command, const struct job *job, str
     struct reduction reduction;
     reduction_init(&reduction, command->statistic, job->options->scope);
     bool done = array_select_numeric(array, error) &&
-                reduction_run(&reduction, array, NULL, &job->engine, error) &&
-                (job->options->engine.shard.count ? emit_partial(job, &reduction, NULL, error)
+                reduction_run(&reduction, array, nullptr, &job->engine, error) &&
+                (job->options->engine.shard.count ? emit_partial(job, &reduction, nullptr, error)
                                                   : emit(command, &reduction, job->printer, error));
     reduction_free(&reduction);
     return done;

@@ -43,7 +43,7 @@ static bool apply_shape(struct array_pair *pair, const struct operand *operands,
         // Raw data may be shaped only to pick from it the columns that the other side has.
         bool keeps_shape =
             is_raw(&operands[side]) || (has_raw && read->columns && array->schema.shape.rank > 1);
-        if (!keeps_shape && should_flatten(array, has_raw ? &pair->arrays[!side] : NULL)) {
+        if (!keeps_shape && should_flatten(array, has_raw ? &pair->arrays[!side] : nullptr)) {
             array->tiling.wants_spellings = true;
             TRY(flatten_table(array, error) || fail_in(error, array->file));
         }
@@ -105,7 +105,7 @@ static bool check_units(const struct array *arrays, struct error *error)
 bool array_pair_open(struct array_pair *pair, struct operand *operands, const size_t *indices,
                      const struct read_options *read, struct error *error)
 {
-    *pair = (struct array_pair){0};
+    *pair = (struct array_pair){};
     struct array *arrays = pair->arrays;
     int first = is_raw(&operands[ACTUAL]) && !is_raw(&operands[EXPECTED]) ? EXPECTED : ACTUAL;
     for (int turn = 0, side = first; turn < 2; turn++, side = !side) {

@@ -24,7 +24,7 @@ void findings_free(struct findings *findings)
         free_text(&findings_first(findings)[i]);
     buffer_free(&findings->first);
     free(findings->map);
-    *findings = (struct findings){0};
+    *findings = (struct findings){};
 }
 
 static bool is_number(const struct cell *cell)
@@ -124,7 +124,7 @@ bool findings_offer_mismatch(struct findings *findings, const struct pair *pair,
         struct span *text = &copy.cells[side].text;
         if (text->data) {
             text->data = copy_text(text->data, text->size, error);
-            is_copied &= text->data != NULL;
+            is_copied &= text->data != nullptr;
         }
     }
     if (is_full) {

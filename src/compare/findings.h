@@ -35,7 +35,7 @@ struct findings {
     struct buffer first;
     size_t first_count;
 
-    struct map *map; // or NULL
+    struct map *map; // or nullptr
 };
 
 // Call findings_free() whatever the outcome.

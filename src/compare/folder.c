@@ -54,7 +54,7 @@ static bool add_entries(struct walk *walk, const struct ancestor *parent, struct
 {
     struct ancestor self = {.parent = parent};
     bool can_enter = !stat(walk->path, &self.status) && S_ISDIR(self.status.st_mode) && !is_loop(&self);
-    DIR *directory = can_enter ? opendir(walk->path) : NULL;
+    DIR *directory = can_enter ? opendir(walk->path) : nullptr;
     if (!directory)
         return parent && !(can_enter && errno == ENOMEM) ? add_path(walk, error) : cannot_list(errno, error);
     size_t size = strlen(walk->path), room = sizeof walk->path - size;
@@ -76,10 +76,10 @@ static int order_paths(const void *a, const void *b)
 
 bool folder_list(const char *path, struct folder *folder, struct error *error)
 {
-    *folder = (struct folder){0};
+    *folder = (struct folder){};
     struct walk walk = {.folder = folder, .root_size = strlen(path)};
     snprintf(walk.path, sizeof walk.path, "%s", path);
-    bool listed = add_entries(&walk, NULL, error);
+    bool listed = add_entries(&walk, nullptr, error);
     if (folder->count)
         qsort(folder->paths.data, folder->count, sizeof(char *), order_paths);
     return listed || fail_in(error, path);

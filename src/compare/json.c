@@ -50,7 +50,7 @@ static bool compare_leaves(struct walk *walk, const cJSON *actual, const cJSON *
 
     bool are_integers = cells[ACTUAL].kind == CELL_INTEGER && cells[EXPECTED].kind == CELL_INTEGER;
     struct pair_rules rules = are_integers
-                                  ? rules_for_types(&(struct compare_options){0}, DTYPE_I64, DTYPE_I64)
+                                  ? rules_for_types(&(struct compare_options){}, DTYPE_I64, DTYPE_I64)
                                   : rules_for_types(outcome->options, DTYPE_F64, DTYPE_F64);
     bool same_bits = cells[ACTUAL].kind == cells[EXPECTED].kind &&
                      double_bits(cells[ACTUAL].number.value) == double_bits(cells[EXPECTED].number.value);
@@ -87,8 +87,8 @@ static bool compare_items(struct walk *walk, const cJSON *actual, const cJSON *e
         char name[NUMBER_CHARS];
         spell_integer(i, name);
         TRY(compare_children(walk, actual, expected, path_size, name));
-        actual = actual ? actual->next : NULL;
-        expected = expected ? expected->next : NULL;
+        actual = actual ? actual->next : nullptr;
+        expected = expected ? expected->next : nullptr;
     }
     return true;
 }
@@ -122,7 +122,7 @@ static bool compare_members(struct walk *walk, const cJSON *actual, const cJSON 
     for (const struct keyed *a = sorted[ACTUAL], *e = sorted[EXPECTED]; succeeded && (a->node || e->node);) {
         int order = !a->node ? 1 : !e->node ? -1 : strcmp(a->node->string, e->node->string);
         const char *key = (order <= 0 ? a : e)->node->string;
-        succeeded = compare_children(walk, order <= 0 ? a++->node : NULL, order >= 0 ? e++->node : NULL,
+        succeeded = compare_children(walk, order <= 0 ? a++->node : nullptr, order >= 0 ? e++->node : nullptr,
                                      path_size, key);
     }
     free(sorted[ACTUAL]);
@@ -130,14 +130,15 @@ static bool compare_members(struct walk *walk, const cJSON *actual, const cJSON 
     return succeeded;
 }
 
-// Either node may be NULL.
+// Either node may be nullptr.
 static bool compare_nodes(struct walk *walk, const cJSON *actual, const cJSON *expected, size_t path_size)
 {
-    const cJSON *children[] = {actual ? actual->child : NULL, expected ? expected->child : NULL};
+    const cJSON *children[] = {actual ? actual->child : nullptr, expected ? expected->child : nullptr};
     if (!children[ACTUAL] && !children[EXPECTED])
         return compare_leaves(walk, actual, expected, path_size);
     if (actual && expected && actual->type != expected->type)
-        return compare_nodes(walk, actual, NULL, path_size) && compare_nodes(walk, NULL, expected, path_size);
+        return compare_nodes(walk, actual, nullptr, path_size) &&
+               compare_nodes(walk, nullptr, expected, path_size);
     if (cJSON_IsArray(actual ? actual : expected))
         return compare_items(walk, children[ACTUAL], children[EXPECTED], path_size);
     return compare_members(walk, children[ACTUAL], children[EXPECTED], path_size);
@@ -157,11 +158,11 @@ static bool compare_documents(struct walk *walk, const cJSON *actual, const cJSO
 bool compare_json(struct operand *operands, enum choice choice, struct json_findings *found,
                   struct outcome *outcome, struct error *error)
 {
-    *found = (struct json_findings){0};
+    *found = (struct json_findings){};
     TRY(findings_init(&found->findings, 1, outcome->options->first, false, error));
     struct walk walk = {operands, choice, outcome, found, .error = error};
     cJSON *actual = json_tree_read(&operands[ACTUAL].input, error);
-    cJSON *expected = actual ? json_tree_read(&operands[EXPECTED].input, error) : NULL;
+    cJSON *expected = actual ? json_tree_read(&operands[EXPECTED].input, error) : nullptr;
     bool succeeded = expected && compare_documents(&walk, actual, expected);
     cJSON_Delete(actual);
     cJSON_Delete(expected);

@@ -164,7 +164,7 @@ static bool read_documents(struct input *input, struct buffer *copy, cJSON *docu
 
 cJSON *json_tree_read(struct input *input, struct error *error)
 {
-    struct buffer copy = {0};
+    struct buffer copy = {};
     cJSON *documents = cJSON_CreateArray();
     bool succeeded = documents ? read_documents(input, &copy, documents, error)
                                : fail(error, "too little memory; free some");
@@ -173,7 +173,7 @@ cJSON *json_tree_read(struct input *input, struct error *error)
         return documents;
     cJSON_Delete(documents);
     error_blame(error, input->file);
-    return NULL;
+    return nullptr;
 }
 
 static struct cell word_cell(const char *word)
@@ -186,12 +186,12 @@ static struct cell number_cell(const char *text)
     const char *digits = text + (*text == '-');
     errno = 0;
     if (digits[strspn(digits, DIGITS)]) {
-        double value = strtod(text, NULL);
+        double value = strtod(text, nullptr);
         return errno && isinf(value) ? word_cell(text)
                                      : (struct cell){CELL_FLOAT, .number = number_from_double(value)};
     }
-    struct number number = *text == '-' ? number_from_int64(strtoll(text, NULL, 10))
-                                        : number_from_uint64(strtoull(text, NULL, 10));
+    struct number number = *text == '-' ? number_from_int64(strtoll(text, nullptr, 10))
+                                        : number_from_uint64(strtoull(text, nullptr, 10));
     return errno ? word_cell(text) : (struct cell){CELL_INTEGER, .number = number};
 }
 

@@ -10,7 +10,7 @@
 bool has_json_name(struct span name);
 bool is_json(struct input *input);
 
-// An array of the file's documents, for cJSON_Delete(). NULL on failure.
+// An array of the file's documents, for cJSON_Delete(). nullptr on failure.
 cJSON *json_tree_read(struct input *input, struct error *error);
 
 // Any node but an array or object that has children. The cell points into the tree.

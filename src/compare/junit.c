@@ -48,7 +48,7 @@ static void write_as_xml(const char *text, FILE *out)
 static void write_name(const char *name, FILE *out)
 {
     for (struct span rest = span_of(name); rest.size;) {
-        char escaped[ESCAPED_CHARS + 1] = {0};
+        char escaped[ESCAPED_CHARS + 1] = {};
         escape_next(&rest, escaped);
         write_as_xml(escaped, out);
     }
@@ -69,14 +69,14 @@ static bool open_case(struct junit *junit, const char *name)
 // The report's first line is the message.
 static bool write_failure(const struct outcome *outcome, FILE *out)
 {
-    struct written_text text = {0};
+    struct written_text text = {};
     FILE *memory = open_text(&text);
     TRY(memory);
     write_report(outcome, false, false, memory);
     bool is_whole = !ferror(memory);
     is_whole &= !fclose(memory);
     char *report = text.bytes.data;
-    char *line_end = is_whole && report ? strchr(report, '\n') : NULL;
+    char *line_end = is_whole && report ? strchr(report, '\n') : nullptr;
     if (line_end) {
         *line_end = '\0';
         fprintf(out, "<failure type=\"%s\" message=\"", verdict_name(outcome->verdict));
@@ -135,6 +135,6 @@ bool junit_write(struct junit *junit, const char *path, const struct totals *tot
     }
     bool written = staged_file_write(path, write_document, &(struct document){junit, totals}, error);
     buffer_free(&junit->text.bytes);
-    *junit = (struct junit){0};
+    *junit = (struct junit){};
     return written;
 }

@@ -67,7 +67,7 @@ void map_draw(const struct map *map, uint64_t rows, FILE *out)
                 map->cell_width);
     fputs("; . none  + under 10%  x under half  X more  # all", out);
 
-    int margin = snprintf(NULL, 0, "%" PRIu64, rows);
+    int margin = snprintf(nullptr, 0, "%" PRIu64, rows);
     for (size_t cell = 0; cell < MAP_CELLS; cell++) {
         uint64_t row = cell / across * map->cell_height;
         uint64_t column = cell % across * map->cell_width;

@@ -37,7 +37,7 @@ static bool next_named_pair(struct name_lists *lists, struct named_pair *pair)
     const char *keys[2];
     for (int side = 0; side < 2; side++) {
         size_t next = pair->indices[side] = lists->next[side];
-        keys[side] = next < lists->counts[side] ? lists->names[side][next] + lists->skipped[side] : NULL;
+        keys[side] = next < lists->counts[side] ? lists->names[side][next] + lists->skipped[side] : nullptr;
     }
     TRY(keys[ACTUAL] || keys[EXPECTED]);
     int order = !keys[ACTUAL] ? 1 : !keys[EXPECTED] ? -1 : strcmp(keys[ACTUAL], keys[EXPECTED]);
@@ -110,7 +110,7 @@ static bool compare_bytes(struct run *run, const char *const *paths, const char 
 
 static bool compare_leaves(struct run *run, struct operand *operands, enum choice choice, const char *label)
 {
-    struct json_findings found = {0};
+    struct json_findings found = {};
     struct outcome outcome = {.options = run->matching->options, .label = label};
     bool succeeded = engine_require_device(run->matching->engine, run->error) &&
                      compare_json(operands, choice, &found, &outcome, run->error) &&
@@ -122,7 +122,7 @@ static bool compare_leaves(struct run *run, struct operand *operands, enum choic
 static bool compare_by_name(struct run *run, struct operand *operands, enum choice choice,
                             const char *file_label)
 {
-    struct name_lists lists = {0};
+    struct name_lists lists = {};
     const char *files[2];
     for (int side = 0; side < 2; side++) {
         const struct input *input = &operands[side].input;
@@ -203,7 +203,7 @@ static bool compare_entry(struct run *run, const char *const *paths, const struc
     if (choice == CHOICE_UNDECIDED && !may_hold_names(run, present, paths[present]))
         return true;
     if (!pair->is_present[ACTUAL] || !pair->is_present[EXPECTED])
-        return conclude_alone(run, pair->name, paths, NULL, present == ACTUAL);
+        return conclude_alone(run, pair->name, paths, nullptr, present == ACTUAL);
     if (is_array_file(run, ACTUAL, paths[ACTUAL]) || is_array_file(run, EXPECTED, paths[EXPECTED]))
         return compare_files(run, paths, choice, pair->name);
     return compare_bytes(run, paths, pair->name);
@@ -249,7 +249,7 @@ static bool compare_listed(struct run *run, const char *const *roots, const stru
 
 static bool compare_folders(struct run *run, const char *const *roots)
 {
-    struct folder folders[2] = {0};
+    struct folder folders[2] = {};
     bool succeeded = folder_list(roots[ACTUAL], &folders[ACTUAL], run->error) &&
                      folder_list(roots[EXPECTED], &folders[EXPECTED], run->error) &&
                      compare_listed(run, roots, folders);
@@ -270,5 +270,5 @@ bool compare_arguments(const struct matching *matching, const char *const *argum
     if (are_folders[ACTUAL] || are_folders[EXPECTED])
         return fail(error, "is not a directory, and the other side is; give two directories or two files") ||
                fail_in(error, arguments[are_folders[ACTUAL] ? EXPECTED : ACTUAL]);
-    return compare_files(&run, arguments, choice_for_everything(matching->options), NULL);
+    return compare_files(&run, arguments, choice_for_everything(matching->options), nullptr);
 }

@@ -16,7 +16,7 @@ bool operands_open(struct operand *operands, const char *const *arguments, const
 {
     for (int side = 0; side < 2; side++) {
         operands[side] = (struct operand){.read = read_options_for(side, read, options)};
-        operands[side].read.columns = NULL;
+        operands[side].read.columns = nullptr;
         operands[side].read.shape.rank = 0;
     }
     if (!strcmp(arguments[ACTUAL], "-") && !strcmp(arguments[EXPECTED], "-"))

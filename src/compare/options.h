@@ -12,7 +12,7 @@ struct compare_options {
     uint64_t first;
     bool has_expected_dtype;
     enum dtype expected_dtype;
-    const char **includes, **excludes; // each ends with NULL
+    const char **includes, **excludes; // each ends with nullptr
     const char *junit;
     bool map;
 };

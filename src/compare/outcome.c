@@ -17,8 +17,8 @@ static bool is_allowed(const char *allowance, uint64_t mismatches, uint64_t coun
         return !mismatches;
     // Both sides are rounded once, so a share that is exactly the allowance passes.
     if (strchr(allowance, '%'))
-        return (double)mismatches * 100 / (double)count <= strtod(allowance, NULL);
-    return mismatches <= strtoull(allowance, NULL, 10);
+        return (double)mismatches * 100 / (double)count <= strtod(allowance, nullptr);
+    return mismatches <= strtoull(allowance, nullptr, 10);
 }
 
 enum verdict verdict_on_values(const struct outcome *outcome)
@@ -32,7 +32,7 @@ enum verdict verdict_on_values(const struct outcome *outcome)
 const char *selected_name(const struct array *array, uint64_t column)
 {
     const struct column *columns = array->schema.columns;
-    return columns ? columns[selection_position(&array->selection, column)].name : NULL;
+    return columns ? columns[selection_position(&array->selection, column)].name : nullptr;
 }
 
 struct value outcome_place(const struct outcome *outcome, uint64_t place, uint64_t *index)

@@ -18,10 +18,10 @@ enum verdict {
 struct outcome {
     enum verdict verdict;
     const struct compare_options *options;
-    const char *label; // its name among the many of a run; NULL if it is the only one
+    const char *label; // its name among the many of a run; nullptr if it is the only one
     const char *files[2], *array_names[2];
 
-    const struct findings *findings; // sorted; NULL if no values were compared
+    const struct findings *findings; // sorted; nullptr if no values were compared
     uint64_t count;
     const char *unit;          // what is counted: "values", "leaves" or "bytes"
     uint64_t exact_mismatches; // finite ones that no tolerance applies to
@@ -39,7 +39,7 @@ const char *verdict_name(enum verdict verdict);
 // Equal if --allow covers the mismatches.
 enum verdict verdict_on_values(const struct outcome *outcome);
 
-// NULL unless the array is a table with a header. `column` counts among those selected.
+// nullptr unless the array is a table with a header. `column` counts among those selected.
 const char *selected_name(const struct array *array, uint64_t column);
 
 // The fields of a result. An index points into `index`, which has room for the axes.

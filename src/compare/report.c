@@ -50,7 +50,7 @@ static void add_place(struct text_cell *cell, const struct outcome *outcome, uin
     uint64_t index[MAX_AXES];
     add_value(cell, outcome_place(outcome, place, index));
     const struct array *array = outcome->arrays;
-    const char *name = array ? selected_name(array, place % array->selection.count) : NULL;
+    const char *name = array ? selected_name(array, place % array->selection.count) : nullptr;
     if (name) {
         add_text(cell, span_of(" ("));
         add_text(cell, span_of(name));
@@ -74,7 +74,7 @@ static bool fill_row(const struct outcome *outcome, size_t number, struct table_
 {
     static const char *const headings[] = {"", "error", "index", "actual", "expected"};
     static const char *const metrics[] = {"max_abs", "max_rel", "max_ulp"};
-    *row = (struct table_row){0};
+    *row = (struct table_row){};
     if (!number) {
         for (int column = 0; column < COLUMN_COUNT; column++)
             add_text(&row->cells[column], span_of(headings[column]));
@@ -104,7 +104,7 @@ static void write_table(const struct outcome *outcome, size_t mismatches, FILE *
     if (!mismatches && outcome_error(outcome, METRIC_ABSOLUTE).kind == VALUE_ABSENT)
         return;
     size_t rows = 1 + METRIC_COUNT + mismatches;
-    size_t widths[COLUMN_COUNT] = {0};
+    size_t widths[COLUMN_COUNT] = {};
     struct table_row row;
     for (size_t i = 0; i < rows; i++)
         for (int column = fill_row(outcome, i, &row) ? 0 : COLUMN_COUNT; column < COLUMN_COUNT; column++)
@@ -197,12 +197,12 @@ static double round_up_to_two_digits(double value)
 {
     char text[NUMBER_CHARS];
     snprintf(text, sizeof text, "%.1e", value);
-    if (strtod(text, NULL) < value) {
+    if (strtod(text, nullptr) < value) {
         int digits = (text[0] - '0') * 10 + (text[2] - '0');
-        long exponent = strtol(text + strlen("1.0e"), NULL, 10);
+        long exponent = strtol(text + strlen("1.0e"), nullptr, 10);
         snprintf(text, sizeof text, "%de%ld", digits + 1, exponent - 1);
     }
-    return fmin(strtod(text, NULL), DBL_MAX);
+    return fmin(strtod(text, nullptr), DBL_MAX);
 }
 
 static void write_advice(const char *subject, const struct totals *totals, FILE *out)
@@ -238,7 +238,7 @@ void totals_add(struct totals *totals, const struct outcome *outcome)
     totals->equal += is_equal;
     totals->unequal += !is_equal;
     totals->count += outcome->count;
-    totals->has_many |= outcome->label != NULL;
+    totals->has_many |= outcome->label != nullptr;
     totals->is_bitwise |= outcome->options->bitwise;
     totals->obstacles += outcome->verdict > VERDICT_DIFFERS || (!is_equal && count_unforgivable(outcome));
     if (outcome->findings) {
@@ -250,7 +250,7 @@ void totals_add(struct totals *totals, const struct outcome *outcome)
 static void write_hard_mismatches(const struct outcome *outcome, FILE *out)
 {
     uint64_t count = outcome->findings->summary.hard_mismatches;
-    struct text_cell place = {0};
+    struct text_cell place = {};
     add_place(&place, outcome, outcome->findings->first_hard);
     fprintf(out, "  no tolerance would pass %" PRIu64 " mismatch%s of NaN, infinity%s, %sat %.*s\n", count,
             count == 1 ? "" : "es", outcome->paths ? ", text or an absent leaf" : " or text",
@@ -264,7 +264,7 @@ static void write_ways_to_pass(const struct outcome *outcome, FILE *out)
         fprintf(out, "  %s are compared exactly, and %" PRIu64 " differ%s\n",
                 outcome->paths ? "integers" : "bytes", outcome->exact_mismatches,
                 outcome->exact_mismatches == 1 ? "s" : "");
-    struct totals own = {0};
+    struct totals own = {};
     totals_add(&own, outcome);
     if (!unforgivable || unforgivable < outcome->findings->summary.mismatches)
         write_advice(unforgivable ? "  the rest" : "  it", &own, out);

@@ -102,7 +102,7 @@ static struct region wanted_rows(const struct search *search, const struct surve
     uint64_t reach = findings_reach(search->findings, &summary);
     uint64_t first_column = region_column(&part->region, 0, 0);
     if (reach <= first_column)
-        return (struct region){0};
+        return (struct region){};
     return within_rows(part->region, first_row, divide_up(reach - first_column, search->findings->columns));
 }
 

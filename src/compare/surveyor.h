@@ -9,7 +9,7 @@ struct surveyor {
     // Fills in the summaries of `parts`, which lie in `room`.
     bool (*survey)(struct surveyor *surveyor, const struct tile *tiles, const struct pair_rules *rules,
                    double bar, struct surveyed_part *parts, size_t count, struct error *error);
-    // Points two tiles at memory that the host can read. NULL if they are there already.
+    // Points two tiles at memory that the host can read. nullptr if they are there already.
     bool (*download)(struct surveyor *surveyor, struct tile *tiles, struct error *error);
 
     struct surveyed_part *room;

@@ -8,7 +8,7 @@
 
 static struct span spelling_at(const struct tile *tile, size_t line, size_t offset)
 {
-    return tile->spellings ? tile->spellings[line * tile->stride + offset] : (struct span){0};
+    return tile->spellings ? tile->spellings[line * tile->stride + offset] : (struct span){};
 }
 
 struct summary judge_at(const struct tile *tiles, size_t line, size_t offset, const struct pair_rules *rules,
@@ -64,7 +64,7 @@ static void survey_gathered(const struct tile *tiles, const struct pair_rules *r
     size_t width = tiles->region.width;
     size_t step = GATHERED_ELEMENTS / width;
     for (size_t line = 0; line < tiles->region.lines; line += step) {
-        _Alignas(64) char runs[2][GATHERED_ELEMENTS * sizeof(double)];
+        alignas(64) char runs[2][GATHERED_ELEMENTS * sizeof(double)];
         size_t lines = smaller(step, tiles->region.lines - line);
         for (int side = 0; side < 2; side++)
             convert_kernels(tiles->dtype)
@@ -93,10 +93,9 @@ static void survey_part(const struct tile *tiles, const struct pair_rules *rules
                             &bar, summary);
 }
 
-static bool survey(struct surveyor *surveyor, const struct tile *tiles, const struct pair_rules *rules,
-                   double bar, struct surveyed_part *parts, size_t count, struct error *error)
+static bool survey(struct surveyor *, const struct tile *tiles, const struct pair_rules *rules, double bar,
+                   struct surveyed_part *parts, size_t count, struct error *)
 {
-    (void)surveyor, (void)error;
     for (struct surveyed_part *part = parts; part < parts + count; part++) {
         struct tile cropped[] = {tile_crop(&tiles[ACTUAL], part->region),
                                  tile_crop(&tiles[EXPECTED], part->region)};

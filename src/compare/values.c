@@ -41,7 +41,7 @@ bool value_comparison_init(struct value_comparison *comparison, const struct arr
 {
     *comparison = (struct value_comparison){.options = options, .columns = arrays->selection.count};
     bool has_table = arrays[ACTUAL].schema.columns || arrays[EXPECTED].schema.columns;
-    struct column_group *last = NULL;
+    struct column_group *last = nullptr;
     for (uint64_t column = 0; column < comparison->columns; column = last->end) {
         struct pair_rules rules = rules_for_types(options, selected_dtype(&arrays[ACTUAL], column),
                                                   selected_dtype(&arrays[EXPECTED], column));
@@ -105,10 +105,8 @@ static bool start_on_gpu(void *state, struct CUstream_st *stream, struct error *
 
 // Waits for its kernel, since what that finds decides what to look at next. Other tiles' copies go on
 // meanwhile.
-static bool consume_on_gpu(void *state, const struct tile *tiles, struct CUstream_st *stream,
-                           struct error *error)
+static bool consume_on_gpu(void *state, const struct tile *tiles, struct CUstream_st *, struct error *error)
 {
-    (void)stream;
     struct value_comparison *comparison = state;
     unsigned last = (unsigned)comparison->partial_count - 1;
     if (comparison->group_count <= MOST_GROUPS_ON_CARD)
@@ -146,14 +144,14 @@ static bool compare_entries(struct array *arrays, struct value_comparison *compa
     static const struct tiling tiling = {.chunk_bytes = MIB, .threads = 1};
     TRY(array_start(&arrays[ACTUAL], &tiling, error) && array_start(&arrays[EXPECTED], &tiling, error));
     TRY(start(comparison, 0, error));
-    for (size_t next[2] = {0};;) {
+    for (size_t next[2] = {};;) {
         uint64_t places[] = {entry_place(&arrays[ACTUAL], next[ACTUAL]),
                              entry_place(&arrays[EXPECTED], next[EXPECTED])};
         uint64_t place = smaller(places[ACTUAL], places[EXPECTED]);
         if (place == UINT64_MAX)
             return array_finish(&arrays[ACTUAL], error) && array_finish(&arrays[EXPECTED], error);
         struct region region = {false, place / comparison->columns, place % comparison->columns, 1, 1};
-        struct number numbers[2] = {0};
+        struct number numbers[2] = {};
         struct tile tiles[2];
         for (int side = 0; side < 2; side++) {
             const struct array *array = &arrays[side];
@@ -161,7 +159,7 @@ static bool compare_entries(struct array *arrays, struct value_comparison *compa
                 numbers[side] =
                     number_load(&array->sparse->entries[next[side]++].value, 0, array->schema.dtype);
             tiles[side] =
-                (struct tile){region, DTYPE_F64, 1, &numbers[side].value, &numbers[side].residue, NULL};
+                (struct tile){region, DTYPE_F64, 1, &numbers[side].value, &numbers[side].residue, nullptr};
         }
         TRY(consume(comparison, 0, tiles, error));
     }

@@ -17,12 +17,12 @@ static const char *start_gpu(struct error *error)
 {
 #if ARRSTAT_CUDA
     const struct gpu *gpu = gpu_start(error);
-    cuda_is_started = gpu != NULL;
-    return gpu ? gpu->name : NULL;
+    cuda_is_started = gpu != nullptr;
+    return gpu ? gpu->name : nullptr;
 #else
     error_set(error, 0,
               "no usable GPU (built without CUDA); use --device cpu, or build again with nvcc on the PATH");
-    return NULL;
+    return nullptr;
 #endif
 }
 
@@ -47,10 +47,10 @@ bool engine_choose(const struct engine *engine, struct estimate estimate, const 
     double cpu = estimate.cpu_seconds;
     double gpu = estimate.gpu_seconds + (cuda_is_started ? 0 : CUDA_START_SECONDS / (1 + engine->work_ahead));
     struct error why_not = {.message = "the GPU would be slower"};
-    const char *name = gpu < cpu ? start_gpu(&why_not) : NULL;
+    const char *name = gpu < cpu ? start_gpu(&why_not) : nullptr;
     log_detail(file, "device: %s; expected %.3g s on %u threads and %.3g s on a GPU%s%s", name ? name : "CPU",
                cpu, engine->threads, gpu, name ? "" : "; ", name ? "" : why_not.message);
-    *use_gpu = name != NULL;
+    *use_gpu = name != nullptr;
     return true;
 }
 
@@ -58,5 +58,5 @@ bool engine_require_device(const struct engine *engine, struct error *error)
 {
     bool use_gpu;
     return engine->device != DEVICE_GPU ||
-           engine_choose(engine, (struct estimate){0, 0}, NULL, &use_gpu, error);
+           engine_choose(engine, (struct estimate){0, 0}, nullptr, &use_gpu, error);
 }

@@ -71,12 +71,12 @@ static void decode_into(struct partner *partner, struct held_tile *held)
     pthread_cond_broadcast(&partner->changed);
 }
 
-// The tile that has this element, or NULL if there never will be one. Waiting cannot deadlock: when every
+// The tile that has this element, or nullptr if there never will be one. Waiting cannot deadlock: when every
 // place is taken, the earliest held tile belongs to a lead tile that some worker already has.
 static struct held_tile *await_tile(struct partner *partner, const struct region *element)
 {
     while (!partner->abandoned && !feed_has_failed(&partner->feed)) {
-        struct held_tile *vacant = NULL;
+        struct held_tile *vacant = nullptr;
         for (struct held_tile *held = partner->held; held < partner->held + partner->capacity; held++) {
             if (held->is_decoding)
                 continue;
@@ -93,7 +93,7 @@ static struct held_tile *await_tile(struct partner *partner, const struct region
         else
             pthread_cond_wait(&partner->changed, &partner->lock);
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool pair_in_order(struct partner *partner, const struct tile *lead, pair_consumer consume,

@@ -83,7 +83,7 @@ bool plan_stream(struct array *const arrays[2], const struct engine *engine, str
     for (int side = 0; side < 2 && arrays[side] && engine->device == DEVICE_GPU && !shards; side++)
         if (arrays[side]->source)
             source_read_ahead(arrays[side]->source); // while CUDA starts
-    *plan = (struct plan){0};
+    *plan = (struct plan){};
     TRY(engine_choose(engine, estimate, arrays[0]->file, &plan->use_gpu, error));
 
     for (int side = 0; side < 2 && arrays[side]; side++) {

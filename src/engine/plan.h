@@ -10,7 +10,7 @@ struct plan {
     size_t chunk_bytes[2];
 };
 
-// In both of these, `arrays[1]` may be NULL.
+// In both of these, `arrays[1]` may be nullptr.
 struct estimate estimate_stream(struct array *const arrays[2], unsigned threads);
 bool plan_stream(struct array *const arrays[2], const struct engine *engine, struct plan *plan,
                  struct error *error);

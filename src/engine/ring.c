@@ -4,7 +4,7 @@
 
 bool ring_open(struct ring *ring, const struct reducer *reducer, void *state, struct error *error)
 {
-    *ring = (struct ring){reducer, state, NULL, PTHREAD_MUTEX_INITIALIZER};
+    *ring = (struct ring){reducer, state, nullptr, PTHREAD_MUTEX_INITIALIZER};
     CUDA_TRY(cudaStreamCreateWithFlags(&ring->stream, cudaStreamNonBlocking), error);
     return !reducer->start_on_gpu || reducer->start_on_gpu(state, ring->stream, error);
 }

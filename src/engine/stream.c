@@ -54,10 +54,8 @@ static bool consume_pair(void *context, const struct tile *lead, const struct ti
     return consume(worker, tiles, 2, false, error);
 }
 
-static bool discard_pair(void *context, const struct tile *lead, const struct tile *partner,
-                         struct error *error)
+static bool discard_pair(void *, const struct tile *, const struct tile *, struct error *)
 {
-    (void)context, (void)lead, (void)partner, (void)error;
     return true;
 }
 
@@ -121,7 +119,7 @@ static void work(void *context, unsigned number)
 {
     struct loop *loop = context;
     struct worker worker = {.loop = loop, .number = number};
-    struct chunk chunk = {0};
+    struct chunk chunk = {};
     struct error error;
     if (!work_through(&worker, &chunk, &error)) {
         feed_fail(&loop->lead, chunk.index, &error);
@@ -189,7 +187,7 @@ bool stream_reduce(struct array *first, struct array *second, const struct reduc
 {
     struct array *arrays[] = {first, second};
     struct loop loop = {
-        .reducer = reducer, .state = state, .shard = engine->shard, .is_paired = second != NULL};
+        .reducer = reducer, .state = state, .shard = engine->shard, .is_paired = second != nullptr};
     TRY(plan_stream(arrays, engine, &loop.plan, error));
     double began = seconds_now();
     bool succeeded = start_arrays(&loop, arrays, error) && run_on_device(&loop, error);
@@ -206,9 +204,8 @@ bool stream_reduce(struct array *first, struct array *second, const struct reduc
     return true;
 }
 
-static bool ignore_tile(void *state, unsigned worker, const struct tile *tiles, struct error *error)
+static bool ignore_tile(void *, unsigned, const struct tile *, struct error *)
 {
-    (void)state, (void)worker, (void)tiles, (void)error;
     return true;
 }
 
@@ -219,5 +216,5 @@ bool stream_read_through(struct array *array, const struct engine *engine, struc
     struct engine on_cpu = *engine;
     on_cpu.device = DEVICE_CPU;
     on_cpu.shard = (struct shard){0, 0};
-    return stream_reduce(array, NULL, &reader, NULL, &on_cpu, error);
+    return stream_reduce(array, nullptr, &reader, nullptr, &on_cpu, error);
 }

@@ -5,8 +5,8 @@
 #include "engine/reducer.h"
 #include "input/array.h"
 
-// Starts and finishes the arrays. `second` may be NULL; otherwise both select as many columns, and the rows
-// that only one of them has are read but not consumed: the caller compares the settled shapes.
+// Starts and finishes the arrays. `second` may be nullptr; otherwise both select as many columns, and the
+// rows that only one of them has are read but not consumed: the caller compares the settled shapes.
 bool stream_reduce(struct array *first, struct array *second, const struct reducer *reducer, void *state,
                    const struct engine *engine, struct error *error);
 

@@ -16,7 +16,7 @@ void array_select(struct array *array, struct selection selection)
 
 void array_select_all(struct array *array)
 {
-    array_select(array, (struct selection){shape_columns(&array->schema.shape), NULL});
+    array_select(array, (struct selection){shape_columns(&array->schema.shape), nullptr});
 }
 
 bool array_select_numeric(struct array *array, struct error *error)
@@ -91,7 +91,7 @@ void array_close(struct array *array)
         source_close(array->source);
     schema_free(&array->schema);
     free(array->selection.positions);
-    *array = (struct array){0};
+    *array = (struct array){};
 }
 
 static bool visit_tiles(struct array *array, struct workspace *workspace, tile_visitor visit, void *context,
@@ -114,7 +114,7 @@ bool array_read_in_order(struct array *array, tile_visitor visit, void *context,
                             .threads = 1,
                             .wants_whole_rows = true,
                             .wants_spellings = array->tiling.wants_spellings};
-    struct workspace workspace = {0};
+    struct workspace workspace = {};
     bool read = array_start(array, &tiling, error) && visit_tiles(array, &workspace, visit, context, error);
     workspace_free(&workspace);
     return read && array_finish(array, error);
@@ -134,9 +134,9 @@ bool tile_widen(struct tile *tile, struct buffer *into, struct buffer *residues_
     for (size_t line = 0, at = 0; at < count; line++, at += step)
         has_residues |= convert_kernels(tile->dtype)
                             ->widen(tile_line(tile, line), step, values + at,
-                                    dtype_size(tile->dtype) == 8 ? residues + at : NULL);
-    *tile = (struct tile){tile->region, DTYPE_F64, tile->region.width, values, has_residues ? residues : NULL,
-                          NULL};
+                                    dtype_size(tile->dtype) == 8 ? residues + at : nullptr);
+    *tile = (struct tile){
+        tile->region, DTYPE_F64, tile->region.width, values, has_residues ? residues : nullptr, nullptr};
     return true;
 }
 

@@ -76,7 +76,7 @@ struct decoder {
 
 struct array {
     const char *file;   // as typed, less any :NAME
-    const char *name;   // NULL unless the file holds named arrays
+    const char *name;   // nullptr unless the file holds named arrays
     const char *format; // its name
     char details[256];  // how it is being read, for `info` and --verbose
     const struct read_options *options;
@@ -118,7 +118,7 @@ bool array_start(struct array *array, const struct tiling *tiling, struct error 
 bool array_finish(struct array *array, struct error *error);
 void array_close(struct array *array);
 
-// Starts, reads and finishes the array on this thread, in tiles of whole rows. `visit` may be NULL.
+// Starts, reads and finishes the array on this thread, in tiles of whole rows. `visit` may be nullptr.
 // They have spellings if the array's tiling already asks for them.
 typedef bool (*tile_visitor)(void *context, const struct tile *tile, struct error *error);
 bool array_read_in_order(struct array *array, tile_visitor visit, void *context, struct error *error);

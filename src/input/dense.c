@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdatomic.h>
+#include <stdckdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -337,7 +338,7 @@ static bool describe_records(struct schema *schema, struct dense *dense, uint64_
     for (size_t i = 0; i < layout->field_count; i++) {
         const struct record_field *field = &layout->fields[i];
         schema->columns[i] =
-            (struct column){NULL, field->is_text ? DTYPE_F64 : field->dtype, field->is_text, 0};
+            (struct column){nullptr, field->is_text ? DTYPE_F64 : field->dtype, field->is_text, 0};
         if (field->name.data)
             TRY(schema->columns[i].name = copy_text(field->name.data, field->name.size, error));
     }
@@ -353,15 +354,15 @@ static bool describe(struct schema *schema, struct dense *dense, struct error *e
         known.sizes[unknown] = 1;
     uint64_t count;
     uint64_t bytes;
-    if (!shape_count(&known, &count) || __builtin_mul_overflow(count, dense->item_bytes, &bytes) ||
-        bytes > INT64_MAX || shape_columns(&known) > INT64_MAX / 2)
+    if (!shape_count(&known, &count) || ckd_mul(&bytes, count, dense->item_bytes) || bytes > INT64_MAX ||
+        shape_columns(&known) > INT64_MAX / 2)
         return fail(error, "the shape %s is larger than any file; check the header or --shape",
                     shape_spell(&layout->shape).text);
     if (layout->fields)
         return describe_records(schema, dense, unknown >= 0 ? UNKNOWN_SIZE : count, error);
 
     *schema = (struct schema){layout->is_scaled ? DTYPE_F64 : layout->dtype, layout->is_complex,
-                              layout->shape, NULL};
+                              layout->shape, nullptr};
     if (layout->is_complex && layout->shape.rank == MAX_AXES)
         return fail(error, "a complex array may have at most %d axes; reshape it", MAX_AXES - 1);
     if (layout->is_complex)

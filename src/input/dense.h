@@ -5,7 +5,7 @@
 #include "input/array.h"
 
 struct record_field {
-    struct span name; // copied; {NULL} for none
+    struct span name; // copied; {nullptr} for none
     enum dtype dtype;
     bool big_endian;
     bool is_text;  // bytes that are no number: a text column, which compares by spelling
@@ -16,7 +16,7 @@ struct record_field {
 
 // Where the bytes of a source with read_at already lie in memory, as a grid of blocks. Widths are in bytes.
 struct dense_blocks {
-    const char *const *starts; // in row-major order; NULL if there are none
+    const char *const *starts; // in row-major order; nullptr if there are none
     uint64_t rows, width;      // of a block, even at an edge
     uint64_t whole_width;      // 0 if the blocks are one run of bytes after another
 };

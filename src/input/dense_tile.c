@@ -76,10 +76,10 @@ static struct run locate(const struct dense_storage *storage, uint64_t position)
                             dtype_size(field->dtype),
                             field->dtype,
                             field->big_endian,
-                            field->is_text ? field : NULL};
+                            field->is_text ? field : nullptr};
     }
     size_t size = dtype_size(layout->dtype);
-    struct run run = {1, position * size, size, layout->dtype, layout->big_endian, NULL};
+    struct run run = {1, position * size, size, layout->dtype, layout->big_endian, nullptr};
     if (storage->arrangement == ARRANGED_BY_COLUMNS) {
         run.offset = fortran_place(&layout->shape, position) * size;
         run.step = layout->shape.sizes[0] * size;
@@ -173,9 +173,9 @@ static bool widen_piece(const struct dense_storage *storage, const struct run *r
     bool keeps_residues = storage->layout.fields || dtype_size(run->dtype) == sizeof(int64_t);
     bool has_residues = convert_kernels(run->dtype)
                             ->widen(is_plain ? (const void *)piece->data : stored, count, values,
-                                    keeps_residues ? residues : NULL);
+                                    keeps_residues ? residues : nullptr);
     dense_interpret(&storage->layout, &storage->missing, run->dtype, count, values,
-                    has_residues ? residues : NULL);
+                    has_residues ? residues : nullptr);
     if (has_residues && !storage->layout.is_scaled)
         tile->residues = workspace->residues.data;
     if (!in_place) {
@@ -313,7 +313,7 @@ bool dense_make_tile(const struct dense_storage *storage, const struct array *ar
     struct run run;
     for (size_t column = 0; column < columns; column += run.count) {
         if (is_packed)
-            run = (struct run){columns, 0, storage->row_bytes, layout->dtype, layout->big_endian, NULL};
+            run = (struct run){columns, 0, storage->row_bytes, layout->dtype, layout->big_endian, nullptr};
         else
             run = find_run(storage, &array->selection, first_column + column, columns - column);
         run.offset += skipped; // modulo 2^64: the window may start inside the row

@@ -57,7 +57,7 @@ void dense_interpret(const struct dense_layout *layout, const struct missing_lis
     if (layout->is_scaled) {
         convert_kernels(DTYPE_F64)->scale(values, count, layout->scale, layout->shift);
         dtype = DTYPE_F64;
-        residues = NULL;
+        residues = nullptr;
     }
     for (size_t i = layout->fill_count; i < count_markers(layout, missing); i++)
         blank_widened(marker(layout, missing, i, dtype), count, values, residues);

@@ -10,6 +10,6 @@ bool dense_holds_missing(const struct dense_layout *layout, const struct missing
 void dense_blank_missing(const struct dense_layout *layout, const struct missing_list *missing, void *stored,
                          size_t count);
 
-// `values` were widened from `dtype`. `residues` may be NULL if all are zero.
+// `values` were widened from `dtype`. `residues` may be nullptr if all are zero.
 void dense_interpret(const struct dense_layout *layout, const struct missing_list *missing, enum dtype dtype,
                      size_t count, double *values, int16_t *residues);

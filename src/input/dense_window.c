@@ -22,7 +22,7 @@ struct dense_blocks dense_fit_blocks(const struct dense_storage *storage)
     size_t row_bytes = storage->row_bytes;
     if (!blocks.whole_width && row_bytes && blocks.width % row_bytes == 0)
         return (struct dense_blocks){blocks.starts, blocks.width / row_bytes, row_bytes, row_bytes};
-    return row_bytes && blocks.whole_width == row_bytes ? blocks : (struct dense_blocks){0};
+    return row_bytes && blocks.whole_width == row_bytes ? blocks : (struct dense_blocks){};
 }
 
 static struct dense_window window_on(struct box box, const char *bytes, size_t row_bytes)

@@ -56,8 +56,8 @@ bool flatten_table(struct array *array, struct error *error)
     for (uint64_t i = 0; i < array->schema.shape.sizes[1]; i++)
         if (array->schema.columns[i].is_text)
             return fail(error, "a table with text columns cannot be reshaped; leave out --shape");
-    struct cells cells = {0};
-    struct dense_layout layout = {0};
+    struct cells cells = {};
+    struct dense_layout layout = {};
     bool is_read = array_read_in_order(array, append_tile, &cells, error) &&
                    choose_type(&array->schema, &cells, &layout, error);
     buffer_free(&cells.residues);
@@ -75,6 +75,6 @@ bool flatten_table(struct array *array, struct error *error)
     memcpy(array->details, table.details, sizeof table.details);
     array_close(&table);
     TRY(array->source = source_from_allocation(cells.values.data, cells.count * sizeof(double), error));
-    array_select(array, (struct selection){layout.shape.sizes[1], NULL});
+    array_select(array, (struct selection){layout.shape.sizes[1], nullptr});
     return dense_open(array, &layout, error);
 }

@@ -73,7 +73,7 @@ static bool unpack(struct input *input, struct error *error)
 
 static bool find_format(struct input *input, struct error *error)
 {
-    const struct format *chosen = NULL;
+    const struct format *chosen = nullptr;
     input->inner_name = span_of(input->file);
     TRY(!input->options->format || format_parse(input->options->format, &chosen, error));
     input->source = input->file_source = source_open(input->file, error);
@@ -112,7 +112,7 @@ static const char *name_as_typed(const char *name, const char *pattern)
 static bool pick_members(struct input *input, const char *pattern, struct error *error)
 {
     struct member *members = input->members.data;
-    const char *exact = NULL;
+    const char *exact = nullptr;
     for (size_t i = 0; i < input->count; i++)
         if (!strcmp(members[i].name, pattern) ||
             (!exact && !strcmp(name_as_typed(members[i].name, pattern), pattern)))
@@ -151,7 +151,7 @@ static bool list_members(struct input *input, const char *pattern, struct error 
 
 static bool open_input(struct input *input, const char *argument, struct error *error)
 {
-    const char *pattern = NULL;
+    const char *pattern = nullptr;
     TRY(split_argument(input, argument, &pattern, error) && find_format(input, error));
     input->reader = input->format->reader;
     TRY(input->reader || module_load(input->format->module, &input->reader, error));
@@ -194,10 +194,10 @@ static void describe_packing(const struct input *input, struct array *array)
 
 bool input_open_array(struct input *input, size_t index, struct array *array, struct error *error)
 {
-    const struct member *member = input->names ? (struct member *)input->members.data + index : NULL;
+    const struct member *member = input->names ? (struct member *)input->members.data + index : nullptr;
     *array = (struct array){
         .file = input->file,
-        .name = member ? member->name : NULL,
+        .name = member ? member->name : nullptr,
         .format = input->format->name,
         .options = input->options,
         .file_source = input->file_source,
@@ -232,7 +232,7 @@ void input_close(struct input *input)
         source_prepare_to_close(input->file_source, input->options->threads);
     source_close(input->file_source);
     free(input->file);
-    *input = (struct input){0};
+    *input = (struct input){};
 }
 
 static bool has_numeric_table(struct input *input)

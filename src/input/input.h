@@ -13,10 +13,10 @@ struct input {
     struct span inner_name; // less the packing's extension too
     const struct read_options *options;
     const struct format *format;
-    const struct format *packing; // gzip or zstd around it, or NULL
+    const struct format *packing; // gzip or zstd around it, or nullptr
     const struct reader *reader;
 
-    // The arrays that were asked for, in order of name. A file without names has one, and `names` is NULL.
+    // The arrays that were asked for, in order of name. A file without names has one, and `names` is nullptr.
     size_t count;
     char **names;
     bool picked_by_name; // FILE:NAME without a glob

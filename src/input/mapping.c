@@ -16,9 +16,8 @@
 static _Atomic(char *) lost_pages[16];
 static atomic_uint lost_page_count;
 
-static void replace_lost_page(int number, siginfo_t *info, void *context)
+static void replace_lost_page(int number, siginfo_t *info, void *)
 {
-    (void)context;
     size_t page = (size_t)getpagesize();
     char *start = (char *)info->si_addr - (uintptr_t)info->si_addr % page;
     lost_pages[lost_page_count++ % COUNT_OF(lost_pages)] = start;
@@ -29,15 +28,16 @@ static void replace_lost_page(int number, siginfo_t *info, void *context)
 
 static void catch_lost_pages(void)
 {
-    sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = replace_lost_page, .sa_flags = SA_SIGINFO}, NULL);
+    sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = replace_lost_page, .sa_flags = SA_SIGINFO},
+              nullptr);
 }
 
 char *mapping_open(int descriptor, size_t size)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, catch_lost_pages);
-    char *mapping = mmap(NULL, size, PROT_READ, MAP_SHARED, descriptor, 0);
-    return mapping == MAP_FAILED ? NULL : mapping;
+    char *mapping = mmap(nullptr, size, PROT_READ, MAP_SHARED, descriptor, 0);
+    return mapping == MAP_FAILED ? nullptr : mapping;
 }
 
 bool mapping_take_losses(const char *mapping, size_t size)
@@ -46,7 +46,7 @@ bool mapping_take_losses(const char *mapping, size_t size)
     for (size_t i = 0; i < COUNT_OF(lost_pages); i++) {
         char *page = lost_pages[i];
         if (page && (uintptr_t)page - (uintptr_t)mapping < size) {
-            atomic_compare_exchange_strong(&lost_pages[i], &page, NULL);
+            atomic_compare_exchange_strong(&lost_pages[i], &page, nullptr);
             found = true;
         }
     }
@@ -59,9 +59,8 @@ uint64_t mapping_count_faults(void)
     return getrusage(RUSAGE_SELF, &usage) ? 0 : (uint64_t)usage.ru_minflt;
 }
 
-static bool shed_piece(void *context, uint64_t index, unsigned worker, struct error *error)
+static bool shed_piece(void *context, uint64_t index, unsigned, struct error *)
 {
-    (void)worker, (void)error;
     const struct buffer *all = context;
     madvise((char *)all->data + index * SHED_BYTES, smaller(SHED_BYTES, all->capacity - index * SHED_BYTES),
             MADV_DONTNEED);
@@ -74,5 +73,5 @@ void mapping_shed_pages(char *mapping, size_t size, unsigned threads)
         madvise(mapping, size, MADV_DONTNEED);
     else
         parallel_for(threads, divide_up(size, SHED_BYTES), shed_piece, &(struct buffer){mapping, size},
-                     &(struct error){0});
+                     &(struct error){});
 }

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 
-// NULL on failure, with errno set. munmap() ends it.
+// nullptr on failure, with errno set. munmap() ends it.
 char *mapping_open(int descriptor, size_t size);
 
 // Whether any of its pages has been lost. That is then forgotten, since another file may be mapped there

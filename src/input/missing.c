@@ -6,7 +6,7 @@
 
 bool missing_list_parse(struct missing_list *list, const char *typed, struct error *error)
 {
-    *list = (struct missing_list){0};
+    *list = (struct missing_list){};
     if (!typed)
         return true;
     TRY(list->numbers = allocate(strlen(typed), sizeof *list->numbers, error));

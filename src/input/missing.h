@@ -11,7 +11,7 @@ struct missing_list {
     size_t number_count, word_count;
 };
 
-// `typed` may be NULL, and must outlive the list.
+// `typed` may be nullptr, and must outlive the list.
 bool missing_list_parse(struct missing_list *list, const char *typed, struct error *error);
 bool missing_list_has_number(const struct missing_list *list, struct number number);
 bool missing_list_has_word(const struct missing_list *list, struct span word);

@@ -8,7 +8,7 @@ struct array;
 enum header_choice { HEADER_DETECT, HEADER_PRESENT, HEADER_ABSENT };
 
 struct read_options {
-    const char *format; // --format, or NULL
+    const char *format; // --format, or nullptr
     bool has_dtype;
     enum dtype dtype;
     struct shape shape;     // rank 0 without --shape; -1 is UNKNOWN_SIZE

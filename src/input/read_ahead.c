@@ -47,7 +47,7 @@ static void *fill_blocks(void *state)
         pthread_cond_signal(&ahead->changed);
     }
     pthread_mutex_unlock(&ahead->lock);
-    return NULL;
+    return nullptr;
 }
 
 // What was made before a failure comes first, as it would without the thread.
@@ -82,7 +82,7 @@ static bool read_some(void *state, void *into, size_t capacity, size_t *got, str
     struct ahead *ahead = state;
     if (!ahead->blocks && source_position(ahead->source) >= THREAD_FROM) {
         TRY(ahead->blocks = allocate(BLOCKS, BLOCK_BYTES, error));
-        ahead->has_thread = !pthread_create(&ahead->thread, NULL, fill_blocks, ahead);
+        ahead->has_thread = !pthread_create(&ahead->thread, nullptr, fill_blocks, ahead);
     }
     return ahead->has_thread ? take_from_blocks(ahead, into, capacity, got, error)
                              : source_read(ahead->source, into, capacity, got, error);
@@ -96,7 +96,7 @@ static void close_ahead(void *state)
     pthread_cond_signal(&ahead->changed);
     pthread_mutex_unlock(&ahead->lock);
     if (ahead->has_thread)
-        pthread_join(ahead->thread, NULL);
+        pthread_join(ahead->thread, nullptr);
     source_close(ahead->source);
     free(ahead->blocks);
     free(ahead);
@@ -107,10 +107,10 @@ struct source *read_ahead_of(struct source *source, unsigned threads, struct err
     static const struct producer producer = {.read = read_some, .close = close_ahead};
     if (threads == 1)
         return source;
-    struct ahead *ahead = source ? allocate(1, sizeof *ahead, error) : NULL;
+    struct ahead *ahead = source ? allocate(1, sizeof *ahead, error) : nullptr;
     if (!ahead) {
         source_close(source);
-        return NULL;
+        return nullptr;
     }
     *ahead = (struct ahead){source, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
     return source_from_producer(&producer, ahead, source_remaining(source), error);

@@ -4,5 +4,5 @@
 
 #include "input/source.h"
 
-// The same bytes. Takes `source` over. NULL on failure, or if that is NULL.
+// The same bytes. Takes `source` over. nullptr on failure, or if that is nullptr.
 struct source *read_ahead_of(struct source *source, unsigned threads, struct error *error);

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -69,7 +70,7 @@ bool shape_count(const struct shape *shape, uint64_t *count)
     *count = 1;
     for (int axis = 0; axis < shape->rank; axis++) {
         is_empty |= !shape->sizes[axis];
-        TRY(!__builtin_mul_overflow(*count, larger(shape->sizes[axis], 1), count));
+        TRY(!ckd_mul(count, *count, larger(shape->sizes[axis], 1)));
     }
     if (is_empty)
         *count = 0;
@@ -144,7 +145,7 @@ bool schema_copy(const struct schema *schema, struct schema *copy, struct error 
     TRY(copy->columns = allocate(schema->shape.sizes[1], sizeof *copy->columns, error));
     for (uint64_t i = 0; i < schema->shape.sizes[1]; i++) {
         const struct column *column = &schema->columns[i];
-        copy->columns[i] = (struct column){NULL, column->dtype, column->is_text, column->unit};
+        copy->columns[i] = (struct column){nullptr, column->dtype, column->is_text, column->unit};
         if (column->name)
             TRY(copy->columns[i].name = copy_text(column->name, strlen(column->name), error));
     }
@@ -156,7 +157,7 @@ void schema_free(struct schema *schema)
     for (uint64_t i = 0; schema->columns && i < schema->shape.sizes[1]; i++)
         free(schema->columns[i].name);
     free(schema->columns);
-    schema->columns = NULL;
+    schema->columns = nullptr;
 }
 
 static size_t count_named(const struct schema *schema, struct span name, uint64_t *position)
@@ -183,7 +184,7 @@ static bool parse_item(struct span item, const struct schema *schema, uint64_t *
         *last = *first;
         return true;
     }
-    char *end = NULL;
+    char *end = nullptr;
     if (isdigit((unsigned char)*item.data)) {
         *first = *last = strtoull(item.data, &end, 10);
         if (*end == '-' && isdigit((unsigned char)end[1]))
@@ -217,7 +218,7 @@ static bool parse_items(const char *list, const struct schema *schema, struct bu
         TRY(buffer_reserve(positions, *count + (last - first) + 1, sizeof(uint64_t), error));
         while (first <= last)
             ((uint64_t *)positions->data)[(*count)++] = first++;
-        rest = rest[item.size] ? rest + item.size + 1 : NULL;
+        rest = rest[item.size] ? rest + item.size + 1 : nullptr;
     }
     return true;
 }
@@ -225,7 +226,7 @@ static bool parse_items(const char *list, const struct schema *schema, struct bu
 bool selection_parse(const char *list, const struct schema *schema, struct selection *selection,
                      struct error *error)
 {
-    struct buffer positions = {0};
+    struct buffer positions = {};
     uint64_t count = 0;
     if (!parse_items(list, schema, &positions, &count, error)) {
         buffer_free(&positions);

@@ -12,7 +12,7 @@ struct shape {
 };
 
 struct column {
-    char *name;       // NULL if the file gives none
+    char *name;       // nullptr if the file gives none
     enum dtype dtype; // a text table's is DTYPE_I64 if it holds nothing but integers, else DTYPE_F64
     bool is_text;
     uint32_t unit; // a checksum of what a second line of the header says; 0 if nothing
@@ -24,13 +24,13 @@ struct schema {
     enum dtype dtype; // DTYPE_F64 for a table
     bool is_complex;  // read as reals with a last axis of 2, which `shape` includes
     struct shape shape;
-    struct column *columns; // a table has shape.sizes[1] of them; NULL for any other array
+    struct column *columns; // a table has shape.sizes[1] of them; nullptr for any other array
 };
 
 // Positions of columns, in the order asked for.
 struct selection {
     uint64_t count;
-    uint64_t *positions; // NULL if they are 0 … count-1
+    uint64_t *positions; // nullptr if they are 0 … count-1
 };
 
 const char *dtype_name(enum dtype dtype);

@@ -30,7 +30,7 @@ struct source {
     size_t ahead_size;
     struct buffer owned;
 
-    const struct producer *producer; // NULL if all the bytes are in memory
+    const struct producer *producer; // nullptr if all the bytes are in memory
     void *state;
     uint64_t produced;
     bool ended;
@@ -40,7 +40,7 @@ struct source {
     bool keeps_checksum;
     uint32_t checksum;
     struct span whole_file; // mapped or copied
-    void *mapping;          // NULL if it is copied
+    void *mapping;          // nullptr if it is copied
     bool maps_descriptor;   // and not a temporary copy
     uint64_t faults_before;
 };
@@ -122,7 +122,7 @@ struct source *source_open(const char *path, struct error *error)
     if (source && open_file(source, path, error))
         return source;
     source_close(source);
-    return NULL;
+    return nullptr;
 }
 
 struct source *source_from_producer(const struct producer *producer, void *state, uint64_t size,
@@ -132,7 +132,7 @@ struct source *source_from_producer(const struct producer *producer, void *state
     if (!source) {
         if (producer->close)
             producer->close(state);
-        return NULL;
+        return nullptr;
     }
     source->producer = producer;
     source->state = state;
@@ -164,7 +164,7 @@ static void close_producer(struct source *source)
 {
     if (source->producer && source->producer->close)
         source->producer->close(source->state);
-    source->producer = NULL;
+    source->producer = nullptr;
 }
 
 void source_close(struct source *source)
@@ -193,7 +193,7 @@ uint64_t source_remaining(const struct source *source)
 
 const char *source_mapped(const struct source *source)
 {
-    return source->producer ? NULL : source->ahead;
+    return source->producer ? nullptr : source->ahead;
 }
 
 bool source_copy_out(const struct source *source, struct span *bytes, struct buffer *buffer,

@@ -9,7 +9,7 @@
 struct producer {
     // Gives at least one byte, or none at the end. Calls come one at a time, from any thread.
     bool (*read)(void *state, void *into, size_t capacity, size_t *got, struct error *error);
-    void (*close)(void *state); // may be NULL
+    void (*close)(void *state); // may be nullptr
 
     // In place of `read`, for bytes of a known size of which any stretch can be made, side by side.
     bool (*read_at)(void *state, uint64_t position, void *into, size_t size, struct error *error);
@@ -17,7 +17,7 @@ struct producer {
 
 struct source;
 
-// Each of these gives NULL on failure, having closed or freed what it was to own.
+// Each of these gives nullptr on failure, having closed or freed what it was to own.
 struct source *source_open(const char *path, struct error *error); // "-" is standard input
 struct source *source_from_producer(const struct producer *producer, void *state, uint64_t size,
                                     struct error *error);
@@ -28,7 +28,7 @@ void source_close(struct source *source);
 uint64_t source_position(const struct source *source);
 uint64_t source_remaining(const struct source *source); // or UNKNOWN_SIZE
 
-// All the remaining bytes if they are in memory or mapped, else NULL. Nothing past them may be read.
+// All the remaining bytes if they are in memory or mapped, else nullptr. Nothing past them may be read.
 const char *source_mapped(const struct source *source);
 
 // Points `*bytes`, which lie in source_mapped(), at a copy in `buffer` if that spares mapping a file's pages.

@@ -91,7 +91,7 @@ static bool find_residuals(struct lu *lu, struct norm a, const struct norm *norm
                            struct error *error)
 {
     size_t count = lu->x.columns;
-    struct matrix scaled_x = {0};
+    struct matrix scaled_x = {};
     matrix_copy(r, &lu->sides.matrix, lu->engine->threads);
     for (size_t column = 0; column < count; column++) {
         int shift = residual_shift(a, norms[column], norms[count + column]);
@@ -136,7 +136,7 @@ static bool solve_with(struct lu *lu, const struct matrix *r, struct norm *norms
 static bool solve(struct lu *lu, struct error *error)
 {
     size_t count = lu->sides.matrix.columns;
-    struct matrix r = {0};
+    struct matrix r = {};
     struct norm *norms = allocate(3 * count, sizeof *norms, error);
     matrix_free(&lu->x);
     bool succeeded = norms && matrix_create_plain(&lu->x, lu->n, count, error) &&

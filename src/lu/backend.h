@@ -36,7 +36,7 @@ struct backend {
     // sides -= A·x, for plain matrices of the problem's right-hand sides.
     bool (*subtract_product)(void *state, const struct matrix *x, const struct matrix *sides,
                              struct error *error);
-    // In host memory that the backend owns; NULL on failure.
+    // In host memory that the backend owns; nullptr on failure.
     const struct matrix *(*factors)(void *state, struct error *error);
     void (*destroy)(void *state);
 };

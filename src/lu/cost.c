@@ -30,7 +30,7 @@ struct estimate estimate_lu(struct array *array, struct problem problem, double 
     double bytes = n * n * sizeof(double);
     double fetched_bytes = problem.reads_factors * bytes + 4 * n * (double)problem.sides * sizeof(double);
     double threads = choose_blocking(problem.n, problem.threads).threads;
-    struct estimate estimate = estimate_stream((struct array *[]){array, NULL}, problem.threads);
+    struct estimate estimate = estimate_stream((struct array *[]){array, nullptr}, problem.threads);
     estimate.cpu_seconds += flops / (threads * thread_flops()) +
                             bytes * PASSES_SECONDS_A_BYTE / fmin(threads, THREADS_THAT_FILL_MEMORY);
     estimate.gpu_seconds +=

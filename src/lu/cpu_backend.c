@@ -53,14 +53,14 @@ static void *create(struct problem problem, struct error *error)
 {
     struct cpu_lu *lu = allocate(1, sizeof *lu, error);
     if (!lu)
-        return NULL;
+        return nullptr;
     lu->problem = problem;
     lu->strips = divide_up(problem.n, STRIP);
     lu->scanners = threads_worth((double)problem.n * (double)problem.n, problem.threads);
     if (reserve(lu, error))
         return lu;
     destroy(lu);
-    return NULL;
+    return nullptr;
 }
 
 static bool load(void *state, struct array *array, const struct engine *engine, struct error *error)
@@ -84,9 +84,8 @@ static void survey_strip(const void *context, size_t strip)
     lu->vector[strip] = isfinite(below) ? largest : below;
 }
 
-static bool survey(void *state, struct survey *survey, struct error *error)
+static bool survey(void *state, struct survey *survey, struct error *)
 {
-    (void)error;
     struct cpu_lu *lu = state;
     team_share(lu->scanners, lu->strips, survey_strip, lu);
     double largest = lu_scan_kernels()->largest(lu->vector, lu->strips);
@@ -115,9 +114,8 @@ static void sum_strip(const void *context, size_t strip)
     memcpy(summing->probes + left, probes, bytes);
 }
 
-static bool sum_columns(void *state, double scale, double *sums, double *probes, struct error *error)
+static bool sum_columns(void *state, double scale, double *sums, double *probes, struct error *)
 {
-    (void)error;
     struct cpu_lu *lu = state;
     for (size_t row = 0; row < lu->problem.n; row++)
         lu->vector[row] = lu_probe(row);
@@ -153,9 +151,8 @@ static void solve_vector(const struct cpu_lu *lu, bool transposed, double scale,
     memcpy(x, lu->vector, n * sizeof *x);
 }
 
-static bool solve(void *state, bool transposed, double scale, const struct matrix *sides, struct error *error)
+static bool solve(void *state, bool transposed, double scale, const struct matrix *sides, struct error *)
 {
-    (void)error;
     struct cpu_lu *lu = state;
     unsigned threads = lu->problem.threads;
     if (sides->columns == 1) {
@@ -174,10 +171,8 @@ static bool solve(void *state, bool transposed, double scale, const struct matri
     return true;
 }
 
-static bool subtract_product(void *state, const struct matrix *x, const struct matrix *sides,
-                             struct error *error)
+static bool subtract_product(void *state, const struct matrix *x, const struct matrix *sides, struct error *)
 {
-    (void)error;
     struct cpu_lu *lu = state;
     unsigned threads = lu->problem.threads;
     for (size_t left = 0; left < sides->columns; left += lu->x.columns) {
@@ -193,9 +188,8 @@ static bool subtract_product(void *state, const struct matrix *x, const struct m
     return true;
 }
 
-static const struct matrix *factors(void *state, struct error *error)
+static const struct matrix *factors(void *state, struct error *)
 {
-    (void)error;
     return &((const struct cpu_lu *)state)->matrix;
 }
 

@@ -78,7 +78,7 @@ static struct task claim(struct schedule *schedule)
             break;
     }
     if (first == SIZE_MAX)
-        return (struct task){0};
+        return (struct task){};
 
     struct task task = {first, 1, states[first].taken, next_depth(schedule, first)};
     // Wide tasks read L less often, and narrow ones leave work for every thread.
@@ -139,11 +139,10 @@ static void factor_strip(const struct schedule *schedule, size_t strip)
         schedule->progress(schedule->context, smaller(end * STRIP, schedule->matrix->rows));
 }
 
-static void work(void *context, unsigned worker)
+static void work(void *context, unsigned)
 {
-    (void)worker;
     struct schedule *schedule = context;
-    for (struct task task = {0};;) {
+    for (struct task task = {};;) {
         // The thread that readies a strip gets it, and has it in its cache.
         pthread_mutex_lock(&schedule->lock);
         bool has_news = task.count;
@@ -186,7 +185,7 @@ bool cpu_factor(const struct matrix *matrix, struct blocking blocking, int32_t *
         .beacon = BEACON_INITIALIZER,
         .states = allocate(strips, sizeof(struct strip_state), error),
     };
-    bool has_room = schedule.states != NULL;
+    bool has_room = schedule.states != nullptr;
     if (has_room)
         parallel_run(blocking.threads, work, &schedule);
     for (size_t i = matrix->rows; i < strips * STRIP; i++)

@@ -12,6 +12,6 @@ struct blocking {
 struct blocking choose_blocking(size_t n, unsigned threads);
 
 // Factors a square matrix of strips in place, and leaves ones on the diagonal of its padding. `pivots` has
-// room for the padding too. `progress` may be NULL; any thread may call it.
+// room for the padding too. `progress` may be nullptr; any thread may call it.
 bool cpu_factor(const struct matrix *matrix, struct blocking blocking, int32_t *pivots,
                 void (*progress)(void *context, size_t columns), void *context, struct error *error);

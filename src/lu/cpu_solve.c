@@ -48,10 +48,8 @@ static const double *square_at(const struct sweep *sweep, size_t row, size_t k)
     return sweep->triangle.transposed ? matrix_at(sweep->a, k, row) : matrix_at(sweep->a, row, k);
 }
 
-static void step_vector(const struct sweep *sweep, struct range rows, struct range known,
-                        struct range columns)
+static void step_vector(const struct sweep *sweep, struct range rows, struct range known, struct range)
 {
-    (void)columns;
     const struct lu_scan_kernels *kernels = lu_scan_kernels();
     struct triangle triangle = sweep->triangle;
     double *x = sweep->vector;
@@ -115,7 +113,7 @@ static unsigned useful_threads(const struct sweep *sweep, unsigned threads)
 
 static void run_sweep(struct sweep sweep, unsigned threads)
 {
-    _Atomic size_t solved[MAX_THREADS] = {0};
+    _Atomic size_t solved[MAX_THREADS] = {};
     struct beacon beacon = BEACON_INITIALIZER;
     sweep.solved = solved;
     sweep.beacon = &beacon;

@@ -1,7 +1,6 @@
 // The determinant, from the factors.
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -26,20 +26,19 @@ static void *create(struct problem problem, struct error *error)
 {
     struct card_lu *lu = host_has_room(problem, problem.reads_factors ? problem.n : 0, error)
                              ? allocate(1, sizeof *lu, error)
-                             : NULL;
+                             : nullptr;
     if (!lu)
-        return NULL;
+        return nullptr;
 
     *lu = (struct card_lu){.problem = problem, .card = gpu_lu_create(problem.n, problem.sides, error)};
     if (lu->card)
         return lu;
     destroy(lu);
-    return NULL;
+    return nullptr;
 }
 
-static bool put_host_tile(void *state, unsigned worker, const struct tile *tile, struct error *error)
+static bool put_host_tile(void *state, unsigned, const struct tile *tile, struct error *error)
 {
-    (void)worker;
     const struct card_lu *lu = state;
     struct tile clipped;
     return !clip_tile(tile, lu->problem.n, &clipped) || gpu_lu_put_host_tile(lu->card, &clipped, error);
@@ -58,7 +57,7 @@ static bool load(void *state, struct array *array, const struct engine *engine, 
     struct engine on_gpu = *engine;
     on_gpu.device = DEVICE_GPU;
     on_gpu.is_chosen = true;
-    return stream_reduce(array, NULL, &loader, state, &on_gpu, error);
+    return stream_reduce(array, nullptr, &loader, state, &on_gpu, error);
 }
 
 static bool survey(void *state, struct survey *survey, struct error *error)
@@ -102,9 +101,8 @@ static size_t rows_a_download(size_t n)
     return divide_up(DOWNLOAD_BYTES / sizeof(double), n);
 }
 
-static bool download(void *context, uint64_t index, unsigned worker, struct error *error)
+static bool download(void *context, uint64_t index, unsigned, struct error *error)
 {
-    (void)worker;
     const struct card_lu *lu = context;
     size_t rows = rows_a_download(lu->problem.n);
     size_t first = index * rows;
@@ -117,11 +115,11 @@ static const struct matrix *factors(void *state, struct error *error)
     struct card_lu *lu = state;
     size_t n = lu->problem.n;
     if (!matrix_create_plain(&lu->factors, n, n, error))
-        return NULL;
+        return nullptr;
     matrix_touch(&lu->factors, lu->problem.threads);
     return parallel_for(lu->problem.threads, divide_up(n, rows_a_download(n)), download, lu, error)
                ? &lu->factors
-               : NULL;
+               : nullptr;
 }
 
 const struct backend gpu_backend = {create,           load,    survey, sum_columns, factor, solve,

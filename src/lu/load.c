@@ -29,7 +29,7 @@ bool clip_tile(const struct tile *tile, size_t rows, struct tile *clipped)
     uint64_t top = region_row(&tile->region, 0, 0);
     if (top >= rows)
         return false;
-    *clipped = (struct tile){tile->region, tile->dtype, tile->stride, tile->data, NULL, NULL};
+    *clipped = (struct tile){tile->region, tile->dtype, tile->stride, tile->data, nullptr, nullptr};
     size_t *height = tile->region.transposed ? &clipped->region.width : &clipped->region.lines;
     *height = smaller(*height, rows - top);
     return true;
@@ -41,9 +41,8 @@ struct loading {
     _Atomic uint64_t entries;
 };
 
-static bool put_tile(void *state, unsigned worker, const struct tile *tile, struct error *error)
+static bool put_tile(void *state, unsigned, const struct tile *tile, struct error *)
 {
-    (void)worker, (void)error;
     struct loading *loading = state;
     struct tile clipped;
     if (clip_tile(tile, loading->matrix->rows, &clipped))
@@ -65,7 +64,7 @@ bool load_matrix(struct array *array, const struct matrix *matrix, const struct 
     on_cpu.is_chosen = true;
     if (array->input_bytes != UNKNOWN_SIZE)
         matrix_touch(matrix, engine->threads);
-    return stream_reduce(array, NULL, &loader, &(struct loading){matrix, array, 0}, &on_cpu, error);
+    return stream_reduce(array, nullptr, &loader, &(struct loading){matrix, array, 0}, &on_cpu, error);
 }
 
 bool open_matrix(const struct matrix *matrix, const char *file, struct array *array, struct error *error)

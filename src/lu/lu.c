@@ -42,8 +42,8 @@ static void release_backend(struct lu *lu)
 {
     if (lu->state)
         lu->backend->destroy(lu->state);
-    lu->state = NULL;
-    lu->factors = NULL;
+    lu->state = nullptr;
+    lu->factors = nullptr;
 }
 
 static bool take_backend(struct lu *lu, const struct backend *backend, struct error *error)

@@ -13,7 +13,7 @@
 enum lu_status { LU_OK, LU_SINGULAR, LU_INACCURATE, LU_ILL_CONDITIONED };
 
 struct lu_request {
-    const char *sides; // the file, or NULL
+    const char *sides; // the file, or nullptr
     bool checks, keeps_factors;
 };
 
@@ -26,7 +26,7 @@ struct lu {
     double residual; // NaN if there is none
     int32_t *pivots;
     int64_t *order;               // of A's rows in L·U
-    const struct matrix *factors; // NULL unless they were needed
+    const struct matrix *factors; // nullptr unless they were needed
     struct sides sides;
     struct matrix x; // plain; none for a singular matrix
 

@@ -1,5 +1,6 @@
 #include "lu/matrix.h"
 
+#include <stdckdint.h>
 #include <stdlib.h>
 
 #include "cpu/convert.h"
@@ -14,9 +15,8 @@
 static bool create(struct matrix *matrix, uint64_t strips, uint64_t rows, struct error *error)
 {
     uint64_t count;
-    if (__builtin_mul_overflow(rows, matrix->width, &matrix->whole.step) ||
-        __builtin_mul_overflow(strips, matrix->whole.step, &count) || count > INT64_MAX ||
-        !(matrix->allocation = allocate(count + CACHE_LINE, sizeof(double), error)))
+    if (ckd_mul(&matrix->whole.step, rows, matrix->width) || ckd_mul(&count, strips, matrix->whole.step) ||
+        count > INT64_MAX || !(matrix->allocation = allocate(count + CACHE_LINE, sizeof(double), error)))
         return fail(error,
                     "too little memory for %zu by %zu doubles (%.3g GB); free some, or use a larger machine",
                     matrix->rows, matrix->columns, 8e-9 * (double)matrix->rows * (double)matrix->columns);
@@ -40,7 +40,7 @@ bool matrix_create_strips(struct matrix *matrix, size_t rows, size_t columns, st
 void matrix_free(struct matrix *matrix)
 {
     free(matrix->allocation);
-    *matrix = (struct matrix){0};
+    *matrix = (struct matrix){};
 }
 
 static size_t matrix_bytes(const struct matrix *matrix)
@@ -93,8 +93,8 @@ static void put_piece(const struct matrix *matrix, struct tile piece)
     if (piece.dtype != DTYPE_F64) {
         const struct convert_kernels *kernels = convert_kernels(piece.dtype);
         for (size_t line = 0; line < piece.region.lines; line++)
-            kernels->widen(tile_line(&piece, line), piece.region.width, values + line * PIECE_WIDTH, NULL);
-        piece = (struct tile){piece.region, DTYPE_F64, PIECE_WIDTH, values, NULL, NULL};
+            kernels->widen(tile_line(&piece, line), piece.region.width, values + line * PIECE_WIDTH, nullptr);
+        piece = (struct tile){piece.region, DTYPE_F64, PIECE_WIDTH, values, nullptr, nullptr};
     }
     put_doubles(matrix, &piece);
 }

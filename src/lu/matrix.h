@@ -30,7 +30,7 @@ void matrix_copy(const struct matrix *to, const struct matrix *from, unsigned th
 
 static inline struct matrix matrix_view(double *entries, size_t rows, size_t columns)
 {
-    return (struct matrix){rows, columns, columns, {entries, rows * columns}, NULL};
+    return (struct matrix){rows, columns, columns, {entries, rows * columns}, nullptr};
 }
 
 static inline double *matrix_at(const struct matrix *matrix, size_t row, size_t column)
@@ -48,5 +48,5 @@ static inline struct corner matrix_corner(const struct matrix *matrix, size_t ro
 static inline struct matrix matrix_columns(const struct matrix *matrix, size_t left, size_t count)
 {
     return (struct matrix){matrix->rows, smaller(count, matrix->columns - left), matrix->width,
-                           matrix_corner(matrix, 0, left), NULL};
+                           matrix_corner(matrix, 0, left), nullptr};
 }

@@ -20,7 +20,7 @@ static void measure_some(const void *context, size_t index)
     const struct matrix *matrix = measuring->matrix;
     size_t left = index * MEASURED_TOGETHER;
     size_t count = smaller(MEASURED_TOGETHER, matrix->columns - left);
-    double sums[MEASURED_TOGETHER] = {0};
+    double sums[MEASURED_TOGETHER] = {};
     for (size_t row = 0; row < matrix->rows; row++) {
         const double *entries = matrix_at(matrix, row, left);
         for (size_t i = 0; i < count; i++)

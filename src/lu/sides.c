@@ -49,7 +49,7 @@ bool read_sides(const char *argument, size_t n, const struct read_options *optio
     struct read_options own = *options;
     own.shape.rank = 0;
     own.raw_shape = (struct shape){2, {n, UNKNOWN_SIZE}};
-    own.format = own.columns = own.text_columns = NULL;
+    own.format = own.columns = own.text_columns = nullptr;
     struct input input;
     TRY(input_open(&input, argument, &own, error));
     bool succeeded = read_input(&input, n, engine, sides, error) || fail_in(error, input.file);

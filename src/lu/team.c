@@ -15,9 +15,8 @@ struct shares {
     _Atomic size_t next;
 };
 
-static void take_shares(void *argument, unsigned worker)
+static void take_shares(void *argument, unsigned)
 {
-    (void)worker;
     struct shares *shares = argument;
     for (size_t index = shares->next++; index < shares->count; index = shares->next++)
         shares->step(shares->context, index);

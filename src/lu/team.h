@@ -20,10 +20,7 @@ struct beacon {
     pthread_cond_t woken;
 };
 
-#define BEACON_INITIALIZER                                                                                   \
-    {                                                                                                        \
-        0, 0, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER                                            \
-    }
+#define BEACON_INITIALIZER {0, 0, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER}
 
 // Read `flashes`, find that there is nothing to do, and then wait with what was read.
 void beacon_wait(struct beacon *beacon, unsigned seen);

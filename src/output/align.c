@@ -39,7 +39,7 @@ static bool looks_like_number(struct span text)
 
 static void measure(struct aligner *aligner, struct span rows)
 {
-    for (struct cell cell = {0}; next_cell(&rows, &cell);) {
+    for (struct cell cell = {}; next_cell(&rows, &cell);) {
         aligner->widths[cell.column] = larger(aligner->widths[cell.column], cell.width);
         aligner->holds_numbers[cell.column] |= looks_like_number(cell.text);
     }
@@ -47,7 +47,7 @@ static void measure(struct aligner *aligner, struct span rows)
 
 static void print_padded(const struct aligner *aligner, struct span rows, FILE *out)
 {
-    for (struct cell cell = {0}; next_cell(&rows, &cell);) {
+    for (struct cell cell = {}; next_cell(&rows, &cell);) {
         int padding = (int)(aligner->widths[cell.column] - cell.width);
         int before = aligner->holds_numbers[cell.column] ? padding : 0;
         fprintf(out, "%*s%.*s%*s%s", before, "", (int)cell.text.size, cell.text.data,

@@ -9,7 +9,7 @@
 
 #define RUN (PAGE_ROOM / sizeof(uint64_t))
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "binary files are written as they are in memory");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "binary files are written as they are in memory");
 
 struct array_format {
     const char *extension;
@@ -55,12 +55,12 @@ static void write_mtx_header(const struct array_data *array, FILE *out)
 
 static const struct array_format formats[] = {
     {".npy", write_npy_header, 0, false},
-    {".csv", NULL, ',', false},
-    {".tsv", NULL, '\t', false},
-    {".txt", NULL, ' ', false},
+    {".csv", nullptr, ',', false},
+    {".tsv", nullptr, '\t', false},
+    {".txt", nullptr, ' ', false},
     {".mtx", write_mtx_header, '\n', true},
-    {".bin", NULL, 0, false},
-    {".raw", NULL, 0, false},
+    {".bin", nullptr, 0, false},
+    {".raw", nullptr, 0, false},
 };
 
 static const struct array_format *find_format(const char *path, struct error *error)
@@ -72,7 +72,7 @@ static const struct array_format *find_format(const char *path, struct error *er
     error_set(error, 0,
               "the name gives no format to write; end it in .npy, .csv, .tsv, .txt, .mtx, .bin or .raw");
     error_blame(error, path);
-    return NULL;
+    return nullptr;
 }
 
 bool array_file_check_name(const char *path, struct error *error)
@@ -110,11 +110,10 @@ static void spell_run(const struct array_writer *writer, uint64_t first, size_t 
 }
 
 static bool format_elements(const void *context, uint64_t first, size_t count, struct page *page,
-                            struct error *error)
+                            struct error *)
 {
-    (void)error;
     const struct array_writer *writer = context;
-    uint64_t bits[RUN] = {0};
+    uint64_t bits[RUN] = {};
     if (strcmp(writer->path, "-") != 0)
         log_progress(writer->path, first, writer->count);
     for (uint64_t at = first; at < first + count; at += RUN) {

@@ -58,9 +58,8 @@ static unsigned need_of(struct value value)
 }
 
 // One float settles the type, so the survey ends there.
-static bool survey(void *context, uint64_t step, unsigned worker, struct error *error)
+static bool survey(void *context, uint64_t step, unsigned, struct error *)
 {
-    (void)worker, (void)error;
     struct elements *elements = context;
     unsigned needs = 0;
     uint64_t end = smaller((step + 1) * SURVEY_STEP, elements->count);

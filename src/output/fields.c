@@ -31,7 +31,7 @@ static const struct field *find_field(const struct field *fields, size_t count, 
     for (size_t i = 0; i < count; i++)
         if (span_is(name, fields[i].name))
             return &fields[i];
-    return NULL;
+    return nullptr;
 }
 
 struct place find_place(const struct result *result, const struct result_fields *fields, struct span path)
@@ -43,7 +43,7 @@ struct place find_place(const struct result *result, const struct result_fields 
     if (field || !listing->name)
         return (struct place){.field = field ? field : &nothing, .rest = path};
     if (!listing->count)
-        return (struct place){0};
+        return (struct place){};
 
     if (span_is(name, listing->name))
         name = take_until(&path, '.');
@@ -71,8 +71,10 @@ struct value value_inside(struct value value, struct span *path)
             break;
         struct span step = take_until(path, '.');
         const struct field *field =
-            value.kind == VALUE_RECORD ? find_field(value.fields, value.count, step) : NULL;
-        value = is_position ? item_at(value, strtoull(step.data, NULL, 10)) : field ? field->value : omitted;
+            value.kind == VALUE_RECORD ? find_field(value.fields, value.count, step) : nullptr;
+        value = is_position ? item_at(value, strtoull(step.data, nullptr, 10))
+                : field     ? field->value
+                            : omitted;
     }
     return value;
 }

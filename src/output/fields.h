@@ -19,7 +19,7 @@ void result_fields(const struct result *result, struct result_fields *fields);
 
 // Where a path leads: to a field of the result or of each entry of its listing, and `rest` inside that.
 struct place {
-    const struct field *field; // NULL for an entry's
+    const struct field *field; // nullptr for an entry's
     size_t entry_field;        // MAX_ENTRY_FIELDS if entries lack it
     struct span rest;
 };

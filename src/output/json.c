@@ -59,7 +59,7 @@ static void build_children(struct tree *tree, const struct value *value, cJSON *
         if (value->kind == VALUE_RECORD && child.kind == VALUE_OMITTED)
             continue;
         *link = build(tree, &child);
-        (*link)->string = value->kind == VALUE_RECORD ? (char *)value->fields[i].name : NULL;
+        (*link)->string = value->kind == VALUE_RECORD ? (char *)value->fields[i].name : nullptr;
         link = &(*link)->next;
     }
 }
@@ -98,7 +98,7 @@ static bool spell_object(const struct field *fields, size_t count, struct buffer
                          struct error *error)
 {
     struct value record = record_value(fields, count);
-    struct extent extent = {0};
+    struct extent extent = {};
     measure(&record, &extent);
     TRY(buffer_reserve(scratch, extent.nodes * sizeof(cJSON) + 2 * extent.text, 1, error));
     struct tree tree = {scratch->data, (char *)scratch->data + extent.nodes * sizeof(cJSON)};
@@ -148,19 +148,19 @@ static bool print_line(struct printer *printer, const struct result *result, str
     if (listing->name) {
         struct field *last = &fields.all[fields.count - 1];
         last[1] = last[0];
-        last[0] = (struct field){listing->name, list_value(NULL, 0)};
+        last[0] = (struct field){listing->name, list_value(nullptr, 0)};
         TRY(spell_object(fields.all, fields.count++, scratch, &json, error));
         cut = json.size - strlen("]}");
     }
     TRY(spell_object(fields.all, fields.count, scratch, &json, error));
     struct json_line line = {listing, {json.data, cut}, {json.data + cut, json.size - cut}};
     struct items entries = {listing->name ? listing->count : 0, 128, format_entries, &line};
-    return printer_write_items(printer, PASSAGE_TEXT, (struct span){0}, &entries, error);
+    return printer_write_items(printer, PASSAGE_TEXT, (struct span){}, &entries, error);
 }
 
 bool print_json(struct printer *printer, const struct result *result, struct error *error)
 {
-    struct buffer scratch = {0};
+    struct buffer scratch = {};
     bool printed = print_line(printer, result, &scratch, error);
     buffer_free(&scratch);
     return printed;

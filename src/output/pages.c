@@ -79,7 +79,7 @@ static bool write_block(void *context, uint64_t block, unsigned worker, struct e
 
 static bool open_page(struct pager *pager, struct page *page, struct error *error)
 {
-    struct buffer bytes = {0};
+    struct buffer bytes = {};
     TRY(buffer_reserve(&bytes, PAGE_BYTES, 1, error));
     *page = (struct page){bytes.data, bytes.data, (char *)bytes.data + PAGE_BYTES, .pager = pager};
     return buffer_reserve(&page->scratch, PAGE_ROOM, 1, error);

@@ -29,9 +29,8 @@ static void extend(struct bin *bin, struct bin other)
     *bin = (struct bin){fmin(bin->low, other.low), fmax(bin->high, other.high), bin->undrawn + other.undrawn};
 }
 
-static bool fill_bin(void *context, uint64_t index, unsigned worker, struct error *error)
+static bool fill_bin(void *context, uint64_t index, unsigned, struct error *)
 {
-    (void)worker, (void)error;
     struct plot *plot = context;
     const struct listing *listing = &plot->result->listing;
     struct bin bin = {INFINITY, -INFINITY, 0};

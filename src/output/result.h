@@ -42,7 +42,7 @@ struct field {
 
 // A list that is too long to build, such as "columns":[{…},…]. Every entry has the same fields.
 struct listing {
-    const char *name; // NULL if the result has no listing
+    const char *name; // nullptr if the result has no listing
     uint64_t count;
     struct shape shape; // of one field of all the entries, as an array file
     // Fills in entry `index` and returns how many fields it has. Called side by side, and more than once.
@@ -54,8 +54,8 @@ typedef void (*report_writer)(const void *context, FILE *out);
 
 struct result {
     const char *command, *file;
-    const char *array;           // or NULL
-    const struct schema *schema; // gives "dtype" and "shape"; NULL leaves them out
+    const char *array;           // or nullptr
+    const struct schema *schema; // gives "dtype" and "shape"; nullptr leaves them out
     bool tabulates_schema;       // the default table shows those two as well
 
     const struct field *fields;
@@ -63,7 +63,7 @@ struct result {
     struct listing listing;
     struct value text_columns; // a list, printed last if it has items
 
-    // Replaces the default table. NULL for commands that have no report.
+    // Replaces the default table. nullptr for commands that have no report.
     report_writer report;
     const void *report_context;
 };

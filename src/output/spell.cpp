@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 static size_t end_text(const char *start, char *end)
 {
@@ -24,10 +25,9 @@ size_t spell_float(double value, char *out)
 
 size_t spell_integer(int128 value, char *out)
 {
-    if (value == (int64_t)value)
-        return end_text(out, std::to_chars(out, out + NUMBER_CHARS - 1, (int64_t)value).ptr);
-    // Standard C++ has no 128-bit overload, so the last digit is split off until the rest fits.
-    size_t size = spell_integer(value / 10, out);
-    out[size] = (char)('0' + abs((int)(value % 10)));
-    return end_text(out, out + size + 1);
+    char *limit = out + NUMBER_CHARS - 1;
+    // Dividing 64 bits is faster.
+    if (std::in_range<int64_t>(value))
+        return end_text(out, std::to_chars(out, limit, (int64_t)value).ptr);
+    return end_text(out, std::to_chars(out, limit, value).ptr);
 }

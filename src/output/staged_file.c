@@ -103,7 +103,7 @@ static bool write_and_rename(const char *path, contents_writer write_contents, c
                   (!rename(temporary, target) || fail_to_write(error));
         if (!written)
             unlink(temporary);
-        on_interrupt_remove(NULL);
+        on_interrupt_remove(nullptr);
     }
     pthread_mutex_unlock(&lock);
     return written;

@@ -3,7 +3,7 @@
 #include "output/forms.h"
 
 struct rows {
-    const struct listing *listing; // NULL for the one row of the result itself
+    const struct listing *listing; // nullptr for the one row of the result itself
     struct place places[MAX_PRINTED_FIELDS + 1];
     size_t place_count;
 
@@ -66,10 +66,8 @@ static void add_cells(struct page *page, const struct value *value, struct span 
         add_parts(page, value, path);
 }
 
-static bool format_rows(const void *context, uint64_t first, size_t count, struct page *page,
-                        struct error *error)
+static bool format_rows(const void *context, uint64_t first, size_t count, struct page *page, struct error *)
 {
-    (void)error;
     const struct rows *rows = context;
     struct field entry[MAX_ENTRY_FIELDS + 1] = {[MAX_ENTRY_FIELDS].value.kind = VALUE_OMITTED};
     for (uint64_t row = first; row < first + count; row++) {
@@ -99,7 +97,7 @@ bool print_chosen_fields(struct printer *printer, const struct result *result, s
 {
     struct result_fields fields;
     result_fields(result, &fields);
-    struct rows rows = {0};
+    struct rows rows = {};
     const struct field *file = &fields.all[FIELD_FILE];
     struct span list = span_of(printer->options->print);
     bool lacks_file = printer->options->with_filename;
@@ -139,7 +137,7 @@ static void add_result_column(struct rows *rows, const struct field *field)
 
 static struct rows start_rows(const struct printer *printer, const struct result_fields *fields)
 {
-    struct rows rows = {0};
+    struct rows rows = {};
     bool shows_file = printer->has_several_files || printer->options->with_filename;
     if (shows_file)
         add_result_column(&rows, &fields->all[FIELD_FILE]);

@@ -58,5 +58,5 @@ static bool extremes_move(void *into, size_t slot, void *from, size_t from_slot,
 const struct statistic extremes_statistic = {
     STATISTIC_EXTREMES, SLOTS_PER_PAGE * sizeof(struct extremes),
     extremes_along,     extremes_down,
-    extremes_move,      NULL,
+    extremes_move,      nullptr,
 };

@@ -116,7 +116,7 @@ static bool reduce_lines(struct slots *slots, struct reduction_worker *worker, c
     convert_kernels(block->dtype)
         ->gather(block->data, size, block->stride * size, block->width, block->lines, worker->scratch.data,
                  stride);
-    struct block turned = {block->dtype,       worker->scratch.data, NULL,         stride,
+    struct block turned = {block->dtype,       worker->scratch.data, nullptr,      stride,
                            block->width,       block->lines,         block->lines, block->first_index,
                            block->offset_step, block->line_step};
     return go_down_in_place(slots, &turned, slot, error);

@@ -36,7 +36,7 @@ void reduction_init(struct reduction *reduction, const struct statistic *statist
 void reduction_init_points(struct reduction *reduction, int sets, bool keep_zeros);
 void reduction_free(struct reduction *reduction);
 
-// `pair` is the second set of points, or NULL.
+// `pair` is the second set of points, or nullptr.
 bool reduction_run(struct reduction *reduction, struct array *array, struct array *pair,
                    const struct engine *engine, struct error *error);
 

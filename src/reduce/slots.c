@@ -11,7 +11,7 @@ void slots_init(struct slots *slots, const struct statistic *statistic)
 {
     *slots = (struct slots){.statistic = statistic, .lock = PTHREAD_MUTEX_INITIALIZER};
     for (size_t i = 0; i < PAGE_LOCKS; i++)
-        pthread_mutex_init(&slots->page_locks[i], NULL);
+        pthread_mutex_init(&slots->page_locks[i], nullptr);
 }
 
 void slots_free(struct slots *slots)
@@ -52,7 +52,7 @@ static struct slot_page *make_page(struct slots *slots, struct error *error)
 {
     size_t size = round_up(sizeof(struct slot_page) + slots->statistic->page_bytes, 64);
     if (slots->slab_pages_used == slots->slab_pages && !add_slab(slots, size, error))
-        return NULL;
+        return nullptr;
     char *slab = ((char **)slots->slabs.data)[slots->slab_count - 1];
     return (struct slot_page *)(slab + slots->slab_pages_used++ * size);
 }
@@ -60,10 +60,10 @@ static struct slot_page *make_page(struct slots *slots, struct error *error)
 static struct slot_page *find_or_make_page(struct slots *slots, uint64_t number, struct error *error)
 {
     if (!buffer_reserve(&slots->pages, number + 1, sizeof(struct slot_page *), error))
-        return NULL;
+        return nullptr;
     struct slot_page **pages = slots->pages.data;
     while (slots->page_count <= number)
-        pages[slots->page_count++] = NULL;
+        pages[slots->page_count++] = nullptr;
     if (!pages[number])
         pages[number] = make_page(slots, error);
     return pages[number];
@@ -105,5 +105,5 @@ const void *slots_page(const struct slots *slots, uint64_t slot)
 {
     struct slot_page *const *pages = slots->pages.data;
     uint64_t number = slot / SLOTS_PER_PAGE;
-    return number < slots->page_count && pages[number] ? pages[number]->slots : NULL;
+    return number < slots->page_count && pages[number] ? pages[number]->slots : nullptr;
 }

@@ -12,7 +12,7 @@
 struct slot_page {
     pthread_mutex_t *held;
     size_t used; // no later slot has been touched
-    _Alignas(16) char slots[];
+    alignas(16) char slots[];
 };
 
 struct slots {
@@ -42,7 +42,7 @@ void slots_unlock(struct slot_page *page);
 // Merges the first `count` slots of a private page into the slots from `slot` on, and empties them.
 bool slots_absorb(struct slots *slots, uint64_t slot, void *page, size_t count, struct error *error);
 
-// Once nothing changes any more. NULL if the page is empty.
+// Once nothing changes any more. nullptr if the page is empty.
 const void *slots_page(const struct slots *slots, uint64_t slot);
 
 // How many of `count` slots from `slot` share its page.

@@ -33,7 +33,7 @@ static bool move_spill(struct long_sum **into, struct long_sum **from)
     } else {
         *into = *from;
     }
-    *from = NULL;
+    *from = nullptr;
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "shard/description.h"
 
+#include <stdckdint.h>
+
 #include "input/input.h"
 
 static void put_shape(struct words *words, const struct shape *shape, int first_axis)
@@ -34,7 +36,7 @@ void describe_options(struct words *words, const struct read_options *options)
 
 void describe_files(struct words *words, char *const *files, size_t count)
 {
-    struct words all = {0};
+    struct words all = {};
     for (size_t i = 0; i < count; i++) {
         struct stat status;
         words_put_text(&all, files[i]);
@@ -63,13 +65,13 @@ void describe_array(struct words *words, const struct array *array)
     words_put_text(words, array->name);
     words_put(words, schema->is_complex);
     put_shape(words, &schema->shape, 1);
-    words_put(words, schema->columns != NULL);
+    words_put(words, schema->columns != nullptr);
     for (uint64_t i = 0; schema->columns && i < schema->shape.sizes[1]; i++) {
         words_put_text(words, schema->columns[i].name);
         words_put(words, schema->columns[i].is_text);
     }
     words_put(words, array->selection.count);
-    words_put(words, array->selection.positions != NULL);
+    words_put(words, array->selection.positions != nullptr);
     for (uint64_t i = 0; array->selection.positions && i < array->selection.count; i++)
         words_put(words, array->selection.positions[i]);
 }
@@ -137,7 +139,7 @@ void apply_findings(struct words *words, uint64_t first_row, struct array *array
 {
     struct schema *schema = &array->schema;
     uint64_t rows = words_get(words);
-    words->has_failed |= __builtin_add_overflow(first_row, rows, &schema->shape.sizes[0]);
+    words->has_failed |= ckd_add(&schema->shape.sizes[0], first_row, rows);
     widen_dtype(words, &schema->dtype);
     for (uint64_t i = 0; schema->columns && i < schema->shape.sizes[1]; i++)
         widen_dtype(words, &schema->columns[i].dtype);

@@ -78,7 +78,7 @@ static bool add_partial(struct partials *partials, struct buffer *room, const ch
 static bool add_file(struct partials *partials, struct buffer *room, const char *file, struct error *error)
 {
     struct source *source = source_open(file, error);
-    struct span rest = {0};
+    struct span rest = {};
     bool is_read = source && source_peek(source, SIZE_MAX, &rest, error) &&
                    (rest.size || fail(error, "is empty; run its shard again"));
     for (uint64_t line = 1; is_read && rest.size; line++) {
@@ -120,7 +120,7 @@ static bool check_complete(struct partials *partials, struct error *error)
     qsort(partials->shards, partials->count, sizeof *partials->shards, compare_shards);
     uint64_t shards = partials->shards->shards;
     for (uint64_t i = 0; i < larger(shards, partials->count); i++) {
-        const struct partial *partial = i < partials->count ? &partials->shards[i] : NULL;
+        const struct partial *partial = i < partials->count ? &partials->shards[i] : nullptr;
         if (!partial || partial->shard > i)
             return fail(error, "shard %" PRIu64 "/%" PRIu64 " is missing; run it, and merge all the partials",
                         i, shards);
@@ -160,8 +160,8 @@ static bool rebuild_input(struct partials *partials, struct error *error)
 
 bool partials_load(struct partials *partials, char *const *files, size_t file_count, struct error *error)
 {
-    *partials = (struct partials){0};
-    struct buffer room = {0};
+    *partials = (struct partials){};
+    struct buffer room = {};
     for (size_t i = 0; i < file_count; i++)
         TRY(add_file(partials, &room, files[i], error));
     TRY(check_complete(partials, error));

@@ -12,7 +12,7 @@ struct partial_body {
     bool has_own_files;    // it counts rows from the first of them: see share.h
 };
 
-// The arrays have been through stream_reduce(); `second` may be NULL. Frees the body.
+// The arrays have been through stream_reduce(); `second` may be nullptr. Frees the body.
 bool partial_print(const struct options *options, struct printer *printer, const struct array *first,
                    const struct array *second, struct partial_body *body, struct error *error);
 

@@ -14,7 +14,7 @@ static bool print_parts(const struct options *options, struct printer *printer, 
         {"shard", integer_value(options->engine.shard.index)},
         {"shards", integer_value(options->engine.shard.count)},
     };
-    char *texts[PART_COUNT] = {0};
+    char *texts[PART_COUNT] = {};
     bool printed = true;
     for (int part = 0; printed && part < PART_COUNT; part++) {
         printed = (texts[part] = words_spell(&parts[part], error));
@@ -33,7 +33,7 @@ bool partial_print(const struct options *options, struct printer *printer, const
 {
     struct words parts[PART_COUNT] = {[PART_SETTINGS] = body->settings, [PART_STATE] = body->state};
     bool has_own_files = body->has_own_files;
-    *body = (struct partial_body){0};
+    *body = (struct partial_body){};
     words_put_text(&parts[PART_OPTIONS], options->command);
     describe_options(&parts[PART_OPTIONS], &options->read);
     words_put(&parts[PART_OPTIONS], options->joining);

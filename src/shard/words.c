@@ -9,7 +9,7 @@ static uint64_t *append(struct words *words, size_t count)
     struct error ignored;
     words->has_failed |= !buffer_reserve(&words->buffer, words->count + count, sizeof(uint64_t), &ignored);
     if (words->has_failed)
-        return NULL;
+        return nullptr;
     words->count += count;
     return memset((uint64_t *)words->buffer.data + words->count - count, 0, count * sizeof(uint64_t));
 }
@@ -35,7 +35,7 @@ void words_put_number(struct words *words, struct number number)
 void words_put_span(struct words *words, struct span text)
 {
     words_put(words, text.data ? text.size + 1 : 0);
-    uint64_t *place = text.data ? append(words, divide_up(text.size + 1, sizeof *place)) : NULL;
+    uint64_t *place = text.data ? append(words, divide_up(text.size + 1, sizeof *place)) : nullptr;
     if (place)
         memcpy(place, text.data, text.size);
 }
@@ -72,7 +72,7 @@ struct span words_get_span(struct words *words)
 {
     size_t size = words_get_at_most(words, (words->count - words->next - 1) * sizeof(uint64_t));
     if (!size)
-        return (struct span){0};
+        return (struct span){};
     char *text = (char *)((uint64_t *)words->buffer.data + words->next);
     words->next += divide_up(size, sizeof(uint64_t));
     text[size - 1] = '\0';
@@ -103,7 +103,7 @@ uint64_t words_hash(const struct words *words, uint64_t seed)
 void words_free(struct words *words)
 {
     buffer_free(&words->buffer);
-    *words = (struct words){0};
+    *words = (struct words){};
 }
 
 char *words_spell(const struct words *words, struct error *error)
@@ -111,7 +111,7 @@ char *words_spell(const struct words *words, struct error *error)
     enum { WORD_CHARS = 17 };
     if (words->has_failed) {
         error_set(error, 0, "too little memory for the partial result; use more shards");
-        return NULL;
+        return nullptr;
     }
     char *text = allocate(words->count + 1, WORD_CHARS, error);
     char *end = text;

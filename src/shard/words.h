@@ -14,8 +14,8 @@ struct words {
 void words_put(struct words *words, uint64_t word);
 void words_put_double(struct words *words, double value);
 void words_put_number(struct words *words, struct number number);
-void words_put_span(struct words *words, struct span text); // text.data may be NULL
-void words_put_text(struct words *words, const char *text); // may be NULL
+void words_put_span(struct words *words, struct span text); // text.data may be nullptr
+void words_put_text(struct words *words, const char *text); // may be nullptr
 
 // After a failure these give zeros.
 uint64_t words_get(struct words *words);
@@ -29,6 +29,6 @@ bool words_equal(const struct words *a, const struct words *b);
 uint64_t words_hash(const struct words *words, uint64_t seed);
 void words_free(struct words *words);
 
-// As hexadecimal numbers between spaces. The caller frees the text; NULL on failure.
+// As hexadecimal numbers between spaces. The caller frees the text; nullptr on failure.
 char *words_spell(const struct words *words, struct error *error);
 void words_parse(struct words *words, const char *text);

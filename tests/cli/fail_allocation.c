@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -22,7 +21,7 @@ static main_function *real_main;
 static int counted_main(int count, char **arguments, char **environment)
 {
     const char *number = getenv("FAIL_ALLOCATION");
-    doomed = number ? strtol(number, NULL, 10) : -1;
+    doomed = number ? strtol(number, nullptr, 10) : -1;
     return real_main(count, arguments, environment);
 }
 
@@ -35,7 +34,7 @@ int __libc_start_main(main_function *main, int count, char **arguments, void *in
     return start(counted_main, count, arguments, init, fini, loader_fini, stack_end);
 }
 
-__attribute__((destructor)) static void print_count(void)
+[[gnu::destructor]] static void print_count(void)
 {
     if (!doomed)
         fprintf(stderr, "%ld\n", allocations);
@@ -51,22 +50,22 @@ static bool fails(void)
 
 void *malloc(size_t size)
 {
-    return fails() ? NULL : __libc_malloc(size);
+    return fails() ? nullptr : __libc_malloc(size);
 }
 
 void *calloc(size_t nmemb, size_t size)
 {
-    return fails() ? NULL : __libc_calloc(nmemb, size);
+    return fails() ? nullptr : __libc_calloc(nmemb, size);
 }
 
 void *realloc(void *ptr, size_t size)
 {
-    return fails() ? NULL : __libc_realloc(ptr, size);
+    return fails() ? nullptr : __libc_realloc(ptr, size);
 }
 
 void *aligned_alloc(size_t alignment, size_t size)
 {
-    return fails() ? NULL : __libc_memalign(alignment, size);
+    return fails() ? nullptr : __libc_memalign(alignment, size);
 }
 
 int posix_memalign(void **memptr, size_t alignment, size_t size)

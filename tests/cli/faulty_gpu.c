@@ -1,7 +1,6 @@
 // Linked into a copy of the program, in place of CUDA's own calls: a card that FAULTY_GPU makes "old" or
 // "full". Any other starts and then fails, since CUDA_VISIBLE_DEVICES hides a real one.
 #include <cuda_runtime_api.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,17 +16,15 @@ cudaError_t __wrap_cudaGetDeviceCount(int *count)
     return cudaSuccess;
 }
 
-cudaError_t __wrap_cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device)
+cudaError_t __wrap_cudaGetDeviceProperties(struct cudaDeviceProp *properties, int)
 {
-    (void)device;
     *properties =
         (struct cudaDeviceProp){.name = "Faulty", .major = card_is("old") ? 7 : 9, .multiProcessorCount = 1};
     return cudaSuccess;
 }
 
-cudaError_t __wrap_cudaSetDevice(int device)
+cudaError_t __wrap_cudaSetDevice(int)
 {
-    (void)device;
     return card_is("full") ? cudaErrorMemoryAllocation : cudaSuccess;
 }
 

@@ -15,6 +15,11 @@ def block(language):
     return re.search(f"```{language}\n(.*?)```", PAGE, re.S)[1]
 
 
+def cmake_version():
+    banner = subprocess.check_output(["cmake", "--version"], text=True)
+    return tuple(map(int, re.search(r"(\d+)\.(\d+)", banner).groups()))
+
+
 RECIPES = {
     "meson": ("meson.build", "meson setup build && meson test -C build --print-errorlogs"),
     "cmake": ("CMakeLists.txt", "cmake -B build -G Ninja && cd build && ctest --output-on-failure"),
@@ -28,6 +33,8 @@ def test_recipe(arrstat, language, output, passes):
     name, script = RECIPES[language]
     if language != "yaml" and not shutil.which(language):
         pytest.skip(f"needs {language}")
+    if language == "cmake" and cmake_version() < (4, 4):
+        pytest.skip("needs CMake 4.4")
     arrstat.write(name, block(language))
     for stored in ("expected.npy", "expected/field.npy"):
         arrstat.write(stored, (ROOT / "data/expected.npy").read_bytes())

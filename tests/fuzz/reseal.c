@@ -14,7 +14,7 @@ static uint64_t small_count(const cJSON *json, const char *name)
 
 static void reseal(cJSON *json)
 {
-    struct words parts[PART_COUNT] = {0};
+    struct words parts[PART_COUNT] = {};
     for (int part = 0; part < PART_CHECKSUM; part++) {
         const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(json, part_names[part]));
         words_parse(&parts[part], text ? text : "");

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Fuzzes the parsers, or replays the seeds and past findings.
 
-    tests/fuzz/run.py build build-fuzz             needs clang with libFuzzer
+    tests/fuzz/run.py build build-fuzz             needs `scripts/install-packages fuzz`
     tests/fuzz/run.py fuzz build-fuzz [PARSER...]  ten minutes each; a finding lands in build-fuzz/fuzz/PARSER
     tests/fuzz/run.py replay build [PARSER...]     any build; `meson test` runs this
 
@@ -30,7 +30,7 @@ def build(folder):
     flags = "-fsanitize=fuzzer-no-link -fno-sanitize-recover=all -gline-tables-only"
     options = ["-Db_sanitize=address,undefined", "-Db_lundef=false", "-Dcuda=disabled", "-Doptimization=1"]
     if not (folder / "build.ninja").exists():
-        compilers = {"CC": "clang", "CXX": "clang++", "CFLAGS": flags}
+        compilers = {"CC": "clang-22", "CXX": "clang++-22", "CFLAGS": flags}
         subprocess.run(["meson", "setup", folder, HERE.parent.parent, *options], env=compilers | os.environ, check=True)
     targets = subprocess.run(
         ["ninja", "-C", folder, "-t", "targets", "all"], capture_output=True, text=True, check=True

@@ -80,7 +80,7 @@ static void pipe_in(const void *bytes, size_t size)
             "cannot make a pipe");
 }
 
-// `last` is one more word, or NULL.
+// `last` is one more word, or nullptr.
 static void run(const char *line, char *file, char *last, struct outcome *outcome)
 {
     char text[256];
@@ -92,10 +92,10 @@ static void run(const char *line, char *file, char *last, struct outcome *outcom
         words[count] = strcmp(words[count], "@") ? words[count] : file;
     }
     words[count] = last;
-    count += last != NULL;
+    count += last != nullptr;
     words[count++] = "--threads=1";
     words[count++] = "--device=cpu";
-    words[count] = NULL;
+    words[count] = nullptr;
 
     int saved = dup(STDOUT_FILENO);
     require(saved >= 0 && !ftruncate(output, 0) && dup2(output, STDOUT_FILENO) >= 0,
@@ -138,7 +138,7 @@ static void fuzz_file(uint8_t choice, const uint8_t *bytes, size_t size)
     char format[32];
     snprintf(format, sizeof format, "--format=%s", parser);
     write_file("input", bytes, size);
-    if (!has_small_arrays(detects ? NULL : parser))
+    if (!has_small_arrays(detects ? nullptr : parser))
         return;
     if (strstr(line, "other") && size) {
         write_file("other", bytes, size);
@@ -146,13 +146,13 @@ static void fuzz_file(uint8_t choice, const uint8_t *bytes, size_t size)
         require(pwrite(other, "7", 1, (off_t)(size - larger(size / 16, 1))) == 1 && !close(other),
                 "cannot write a file");
     }
-    run(line, "input", detects ? NULL : format, &from_file);
+    run(line, "input", detects ? nullptr : format, &from_file);
     bool compares_itself = !strcmp(line, "compare @ input");
     require(!compares_itself || from_file.status != STATUS_NO, "a file differs from itself");
     if (from_file.status && strstr(line, "info"))
         return; // it sees that a file is cut short, but does not read a pipe to its end
     pipe_in(bytes, size);
-    run(line, "-", detects ? NULL : format, &from_pipe);
+    run(line, "-", detects ? nullptr : format, &from_pipe);
     require(from_file.status == from_pipe.status, "a pipe gives another status");
     require(compares_itself ||
                 (from_file.size == from_pipe.size && !memcmp(from_file.text, from_pipe.text, from_file.size)),
@@ -164,10 +164,10 @@ static void fuzz_json(uint8_t choice, const uint8_t *bytes, size_t size)
     static struct outcome outcome;
     write_file("input.json", bytes, size);
     if (choice % 2) {
-        run("compare input.json stored.json --rtol 0.1 --exclude file --json", NULL, NULL, &outcome);
+        run("compare input.json stored.json --rtol 0.1 --exclude file --json", nullptr, nullptr, &outcome);
         return;
     }
-    run("compare input.json input.json", NULL, NULL, &outcome);
+    run("compare input.json input.json", nullptr, nullptr, &outcome);
     require(outcome.status != STATUS_NO, "a file differs from itself");
 }
 
@@ -192,7 +192,7 @@ static void fuzz_partials(uint8_t choice, const uint8_t *bytes, size_t size)
     run(is_long      ? "merge input -p shape"
         : choice % 2 ? "merge input"
                      : "merge input --json",
-        NULL, NULL, &outcome);
+        nullptr, nullptr, &outcome);
 }
 
 // The library leaks when it rejects a damaged file.
@@ -201,9 +201,8 @@ const char *__lsan_default_suppressions(void)
     return "leak:libhdf5";
 }
 
-int LLVMFuzzerInitialize(int *count, char ***arguments)
+int LLVMFuzzerInitialize(int *, char ***)
 {
-    (void)count, (void)arguments;
     static const char table[] = "x,y,\"a,b\",site\n1,2.5,-3,north\n4,NA,6,south\n";
     static const char stored[] =
         "{\"file\":\"a\",\"shape\":[2,3],\"columns\":[{\"sum\":1.5,\"mean\":\"nan\"},null,true]}";
@@ -229,7 +228,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         fuzz_partials(choice, bytes, size);
     } else if (!strcmp(parser, "options")) {
         char *value = strndup((const char *)bytes, size);
-        run(option_commands[choice % COUNT_OF(option_commands)], NULL, value, &outcome);
+        run(option_commands[choice % COUNT_OF(option_commands)], nullptr, value, &outcome);
         free(value);
     } else {
         fuzz_file(choice, bytes, size);

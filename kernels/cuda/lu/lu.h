@@ -12,9 +12,9 @@ struct CUstream_st;
 struct gpu_lu;
 
 // Room for an n by n matrix, n > 0, and one right-hand side. If `sides` is not 0, room for so many, and for
-// the copy that residuals need. NULL on failure.
+// the copy that residuals need. nullptr on failure.
 struct gpu_lu *gpu_lu_create(size_t n, size_t sides, struct error *error);
-void gpu_lu_free(struct gpu_lu *lu); // takes NULL
+void gpu_lu_free(struct gpu_lu *lu); // takes nullptr
 
 // Queues the conversion of a tile that is on the card into its place; the matrix starts as zeros. `stream`
 // must be waited for before any call below.
@@ -37,7 +37,7 @@ bool gpu_lu_column_norms(struct gpu_lu *lu, double scale, double *norms, double 
 
 // Told now and then, on the calling thread, how many columns are done.
 struct gpu_lu_progress {
-    void (*report)(void *context, size_t columns); // may be NULL
+    void (*report)(void *context, size_t columns); // may be nullptr
     void *context;
 };
 

@@ -1,5 +1,6 @@
 // Factors a whole panel in one launch, strip by strip, so that it holds on to its multiprocessors while the
 // update of the block before fills the others.
+#include <cooperative_groups.h> // first, since the fail() macro would break the <ios> that it includes
 #include <cuda_pipeline.h>
 
 #include "cuda/lu/strip.cuh"

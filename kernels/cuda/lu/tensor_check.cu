@@ -34,9 +34,8 @@ __global__ void sample_kernel()
         return entry;
     };
     warp_tile<16, 8> tile;
-    tile.for_each_pair([](int i, int j, double2 &pair) {
-        pair = {sample_entry(2, i, j), sample_entry(2, i, j + 1)};
-    });
+    tile.for_each_pair(
+        [](int i, int j, double2 &pair) { pair = {sample_entry(2, i, j), sample_entry(2, i, j + 1)}; });
     tile.subtract_product<GRAIN>(
         true, [&](int i, int k) -> double & { return left[i][k]; },
         [&](int k, int j) -> double & { return right[k][j]; });

@@ -8,7 +8,7 @@ namespace
 
 // Eight lanes of floats need the registers of a third block.
 template <typename E>
-constexpr unsigned BLOCKS_AT_ONCE = E::is_float &&E::per_vector == 8 ? 2 : 3;
+constexpr unsigned BLOCKS_AT_ONCE = E::is_float && E::per_vector == 8 ? 2 : 3;
 
 // A thread takes a vector of offsets, on every `parts`-th line. The last line may end after `last_width`
 // elements.

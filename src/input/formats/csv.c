@@ -2,10 +2,8 @@
 #include "input/formats/readers.h"
 #include "input/text/table.h"
 
-static bool csv_open(struct input *input, const struct member *member, struct array *array,
-                     struct error *error)
+static bool csv_open(struct input *, const struct member *, struct array *array, struct error *error)
 {
-    (void)input, (void)member;
     return table_open(array, error);
 }
 

@@ -105,7 +105,7 @@ static bool starts_to_unpack(const struct format *packing, struct source *source
     struct span head;
     TRY(source_peek(source, MIB, &head, error));
     struct source *packed = source_from_memory(head.data, head.size, error);
-    struct source *unpacked = packed ? packing->unpack(packed, error) : NULL;
+    struct source *unpacked = packed ? packing->unpack(packed, error) : nullptr;
     char sample[KIB];
     size_t got = 0;
     if (unpacked)
@@ -142,7 +142,7 @@ bool format_detect(struct source *source, struct span name, const struct read_op
     if (!head.size)
         return fail(error, "is empty; check the step that wrote it");
     bool is_binary = !options->has_skip && looks_binary(head, options);
-    const struct format *signed_as = NULL;
+    const struct format *signed_as = nullptr;
     for (size_t i = 0; i < COUNT_OF(formats) && !signed_as; i++)
         if (has_signature(&formats[i], head))
             signed_as = &formats[i];
@@ -172,7 +172,7 @@ const struct format *format_of_name(struct span name)
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (name_has_extension(name, formats[i].extensions))
             return &formats[i];
-    return NULL;
+    return nullptr;
 }
 
 bool format_parse(const char *name, const struct format **format, struct error *error)

@@ -24,6 +24,6 @@ extern const struct format *const csv_format, *const raw_format;
 bool format_detect(struct source *source, struct span name, const struct read_options *options,
                    const struct format **format, struct error *error);
 
-// NULL if the name's extension is of no format.
+// nullptr if the name's extension is of no format.
 const struct format *format_of_name(struct span name);
 bool format_parse(const char *name, const struct format **format, struct error *error);

@@ -94,16 +94,16 @@ static struct inflater *new_inflater(struct source *packed, uint32_t wrapper, st
 struct source *gzip_unpack(struct source *packed, struct error *error)
 {
     struct inflater *inflater = new_inflater(packed, ISAL_GZIP, error);
-    return inflater ? source_from_producer(&inflater_producer, inflater, UNKNOWN_SIZE, error) : NULL;
+    return inflater ? source_from_producer(&inflater_producer, inflater, UNKNOWN_SIZE, error) : nullptr;
 }
 
 struct source *deflate_unpack(struct span packed, uint64_t size, uint32_t crc, struct error *error)
 {
     struct source *source = source_from_memory(packed.data, packed.size, error);
-    struct inflater *inflater = source ? new_inflater(source, ISAL_GZIP_NO_HDR, error) : NULL;
+    struct inflater *inflater = source ? new_inflater(source, ISAL_GZIP_NO_HDR, error) : nullptr;
     if (!inflater) {
         source_close(source);
-        return NULL;
+        return nullptr;
     }
     inflater->is_bare = true;
     inflater->crc = crc;

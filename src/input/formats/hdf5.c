@@ -1,5 +1,6 @@
 // HDF5 and NetCDF-4. The library sees only the file's bytes in memory, and a contiguous dataset is read in
 // place.
+#include <stdckdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -16,10 +17,9 @@ struct container {
     const char *name;
 };
 
-static herr_t refuse_external_link(const char *file, const char *group, const char *other_file,
-                                   const char *object, unsigned *flags, hid_t access, void *container)
+static herr_t refuse_external_link(const char *, const char *, const char *, const char *, unsigned *, hid_t,
+                                   void *container)
 {
-    (void)file, (void)group, (void)other_file, (void)object, (void)flags, (void)access;
     ((struct container *)container)->met_external_link = true;
     return -1;
 }
@@ -51,7 +51,7 @@ static bool check_filters(hid_t creation, struct error *error)
     for (int i = 0; i < H5Pget_nfilters(creation); i++) {
         char name[64] = "";
         H5Z_filter_t filter =
-            H5Pget_filter2(creation, (unsigned)i, NULL, NULL, NULL, sizeof name, name, NULL);
+            H5Pget_filter2(creation, (unsigned)i, nullptr, nullptr, nullptr, sizeof name, name, nullptr);
         if (H5Zfilter_avail(filter) <= 0)
             return fail(error, "needs HDF5 filter %d (%s); set HDF5_PLUGIN_PATH to a folder that has it",
                         filter, name);
@@ -64,7 +64,7 @@ static bool read_shape(struct dataset *dataset, struct error *error)
     SCOPED hid_t space = H5Dget_space(dataset->handle);
     hsize_t sizes[H5S_MAX_RANK];
     int rank = H5Sget_simple_extent_ndims(space);
-    if (rank < 0 || rank > H5S_MAX_RANK || H5Sget_simple_extent_dims(space, sizes, NULL) < 0)
+    if (rank < 0 || rank > H5S_MAX_RANK || H5Sget_simple_extent_dims(space, sizes, nullptr) < 0)
         return hdf5_fail(error);
     dataset->shape = (struct shape){.rank = H5Sget_simple_extent_type(space) == H5S_NULL ? 1 : rank};
     for (int axis = 0; axis < rank; axis++)
@@ -121,13 +121,13 @@ static bool find_producer(const struct input *input, const struct dataset *datas
                           struct error *error)
 {
     if (H5Pget_layout(dataset->creation) == H5D_CHUNKED &&
-        H5Pget_chunk(dataset->creation, 0, NULL) != dataset->shape.rank)
+        H5Pget_chunk(dataset->creation, 0, nullptr) != dataset->shape.rank)
         return fail_as_damaged("shape", error);
     storage->producer = &mosaic_producer;
     if ((storage->state = mosaic_new(dataset, source_remaining(input->source))))
         return true;
     storage->producer = &slab_producer;
-    return (pipeline_describe(dataset, &(struct pipeline){0}) || check_filters(dataset->creation, error)) &&
+    return (pipeline_describe(dataset, &(struct pipeline){}) || check_filters(dataset->creation, error)) &&
            (storage->state = slabs_new(dataset, input->options->threads, error));
 }
 
@@ -137,8 +137,8 @@ static bool find_storage(const struct input *input, const struct dataset *datase
     const struct container *container = input->state;
     size_t *size = &storage->bytes.size;
     uint64_t count;
-    if (!shape_count(&dataset->shape, &count) ||
-        __builtin_mul_overflow(count, H5Tget_size(dataset->type), size) || *size > INT64_MAX)
+    if (!shape_count(&dataset->shape, &count) || ckd_mul(size, count, H5Tget_size(dataset->type)) ||
+        *size > INT64_MAX)
         return fail(error, "the shape %s is larger than any file; write it again",
                     shape_spell(&dataset->shape).text);
     if (!*size)
@@ -184,8 +184,8 @@ static bool describe_dataset(struct input *input, const char *name, struct eleme
 static bool hdf5_open(struct input *input, const struct member *member, struct array *array,
                       struct error *error)
 {
-    struct element_type element = {0};
-    struct storage storage = {0};
+    struct element_type element = {};
+    struct storage storage = {};
     hdf5_lock(input->file);
     bool opened = describe_dataset(input, member->name, &element, &storage, error);
     hdf5_unlock();

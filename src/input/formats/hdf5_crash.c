@@ -41,8 +41,9 @@ static void catch_crashes(void)
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         struct sigaction earlier;
         // A sanitizer's handler stays.
-        if (!sigaction(numbers[i], NULL, &earlier) && earlier.sa_handler == SIG_DFL)
-            sigaction(numbers[i], &(struct sigaction){.sa_handler = on_crash, .sa_flags = SA_ONSTACK}, NULL);
+        if (!sigaction(numbers[i], nullptr, &earlier) && earlier.sa_handler == SIG_DFL)
+            sigaction(numbers[i], &(struct sigaction){.sa_handler = on_crash, .sa_flags = SA_ONSTACK},
+                      nullptr);
     }
     (void)atexit(end_if_blamed);
 }
@@ -52,7 +53,7 @@ void on_crash_blame(const char *file)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, catch_crashes);
     blamed_file = file;
-    atomic_store_explicit(&blamed_thread, file ? pthread_self() : (pthread_t){0}, memory_order_release);
+    atomic_store_explicit(&blamed_thread, file ? pthread_self() : (pthread_t){}, memory_order_release);
 }
 
 void with_spare_stack(void (*function)(void))
@@ -62,5 +63,5 @@ void with_spare_stack(void (*function)(void))
     bool is_set = !sigaltstack(&(stack_t){.ss_sp = spare, .ss_size = sizeof spare}, &earlier);
     function();
     if (is_set)
-        sigaltstack(&earlier, NULL);
+        sigaltstack(&earlier, nullptr);
 }

@@ -13,11 +13,10 @@ struct memory_file {
 // A read into this gets the bytes' place instead of a copy of them.
 static struct span located;
 
-static H5FD_t *open_file(const char *name, unsigned flags, hid_t access, haddr_t most)
+static H5FD_t *open_file(const char *, unsigned, hid_t access, haddr_t)
 {
-    (void)name, (void)flags, (void)most;
     const struct span *bytes = H5Pget_driver_info(access);
-    struct memory_file *file = bytes ? calloc(1, sizeof *file) : NULL;
+    struct memory_file *file = bytes ? calloc(1, sizeof *file) : nullptr;
     if (file)
         file->bytes = *bytes;
     return (H5FD_t *)file;
@@ -29,30 +28,25 @@ static herr_t close_file(H5FD_t *file)
     return 0;
 }
 
-static haddr_t get_end(const H5FD_t *file, H5FD_mem_t type)
+static haddr_t get_end(const H5FD_t *file, H5FD_mem_t)
 {
-    (void)type;
     return ((const struct memory_file *)file)->end;
 }
 
-static herr_t set_end(H5FD_t *file, H5FD_mem_t type, haddr_t end)
+static herr_t set_end(H5FD_t *file, H5FD_mem_t, haddr_t end)
 {
-    (void)type;
     ((struct memory_file *)file)->end = end;
     return 0;
 }
 
-static haddr_t get_size(const H5FD_t *file, H5FD_mem_t type)
+static haddr_t get_size(const H5FD_t *file, H5FD_mem_t)
 {
-    (void)type;
     return ((const struct memory_file *)file)->bytes.size;
 }
 
 // The library reads ahead, and expects zeros past the end.
-static herr_t read_bytes(H5FD_t *file, H5FD_mem_t type, hid_t transfer, haddr_t start, size_t size,
-                         void *into)
+static herr_t read_bytes(H5FD_t *file, H5FD_mem_t, hid_t, haddr_t start, size_t size, void *into)
 {
-    (void)type, (void)transfer;
     struct span bytes = ((const struct memory_file *)file)->bytes;
     start = smaller(start, bytes.size);
     bytes = (struct span){bytes.data + start, smaller(size, bytes.size - start)};
@@ -63,10 +57,8 @@ static herr_t read_bytes(H5FD_t *file, H5FD_mem_t type, hid_t transfer, haddr_t 
     return 0;
 }
 
-static herr_t refuse_write(H5FD_t *file, H5FD_mem_t type, hid_t transfer, haddr_t start, size_t size,
-                           const void *bytes)
+static herr_t refuse_write(H5FD_t *, H5FD_mem_t, hid_t, haddr_t, size_t, const void *)
 {
-    (void)file, (void)type, (void)transfer, (void)start, (void)size, (void)bytes;
     return -1;
 }
 
@@ -102,7 +94,7 @@ hid_t hdf5_open_in_memory(struct span bytes, struct error *error)
 
 bool hdf5_locate_chunk(hid_t dataset, const hsize_t *corner, struct span *bytes, uint32_t *skipped_filters)
 {
-    located = (struct span){0};
+    located = (struct span){};
     TRY(H5Dread_chunk(dataset, H5P_DEFAULT, corner, skipped_filters, &located) >= 0);
     *bytes = located;
     return true;

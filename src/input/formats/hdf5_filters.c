@@ -19,7 +19,8 @@ bool pipeline_describe(const struct dataset *dataset, struct pipeline *pipeline)
     // After compression the size is unknown, and only a checksum can do without it.
     bool is_compressed = false;
     for (int i = 0; i < pipeline->count; i++) {
-        H5Z_filter_t filter = H5Pget_filter2(dataset->creation, (unsigned)i, NULL, NULL, NULL, 0, NULL, NULL);
+        H5Z_filter_t filter =
+            H5Pget_filter2(dataset->creation, (unsigned)i, nullptr, nullptr, nullptr, 0, nullptr, nullptr);
         bool compresses = filter == H5Z_FILTER_DEFLATE || filter == FILTER_LZF;
         TRY(filter == H5Z_FILTER_FLETCHER32 ||
             (!is_compressed && (compresses || filter == H5Z_FILTER_SHUFFLE)));

@@ -13,9 +13,8 @@ static struct error first_failure;
 // A failed allocation can leave the library broken, so that it fails on sound files from then on.
 static bool has_lacked_memory;
 
-static herr_t keep_first_failure(hid_t stack, void *unused)
+static herr_t keep_first_failure(hid_t, void *)
 {
-    (void)stack, (void)unused;
     if (!has_failed)
         hdf5_describe_last_failure(&first_failure);
     has_failed = true;
@@ -38,14 +37,14 @@ void hdf5_lock(const char *file)
     if (!has_started)
         with_spare_stack(start_library);
     has_started = true;
-    H5Eset_auto2(H5E_DEFAULT, keep_first_failure, NULL); // a setting of each thread
+    H5Eset_auto2(H5E_DEFAULT, keep_first_failure, nullptr); // a setting of each thread
     has_failed = false;
 }
 
 void hdf5_unlock(void)
 {
     has_lacked_memory |= errno == ENOMEM;
-    on_crash_blame(NULL);
+    on_crash_blame(nullptr);
     pthread_mutex_unlock(&lock);
 }
 

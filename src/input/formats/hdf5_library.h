@@ -18,7 +18,7 @@ bool hdf5_no_call_failed(struct error *error);
 
 // Closes a handle of any kind, or none.
 void hdf5_release(const hid_t *handle);
-#define SCOPED __attribute__((cleanup(hdf5_release)))
+#define SCOPED [[gnu::cleanup(hdf5_release)]]
 
 // Negative on failure.
 hid_t hdf5_open_in_memory(struct span bytes, struct error *error);
@@ -53,7 +53,7 @@ struct dataset {
     struct shape shape;
 };
 
-// The elements in row-major order. NULL unless the dataset is made of unfiltered chunks, all of them written.
+// The elements in row-major order. nullptr unless the dataset is made of unfiltered chunks, all written.
 struct mosaic *mosaic_new(const struct dataset *dataset, size_t file_size);
 struct dense_blocks mosaic_blocks(const struct mosaic *mosaic);
 extern const struct producer mosaic_producer;

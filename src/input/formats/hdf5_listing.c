@@ -44,7 +44,7 @@ static bool list_group(hid_t group, struct level *level)
     if (level->depth > MAX_DEPTH)
         return fail(walk->error, "its groups nest over %d deep; copy the datasets out with h5copy",
                     MAX_DEPTH);
-    herr_t status = H5Literate(group, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, list_link, level);
+    herr_t status = H5Literate(group, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, list_link, level);
     return !walk->has_failed && (status >= 0 || hdf5_fail(walk->error));
 }
 
@@ -67,7 +67,7 @@ static bool follow_link(hid_t group, const char *name, bool is_soft, const char 
     TRY(object >= 0 || walk->has_loaded_headers || hdf5_fail(walk->error));
     H5I_type_t kind = object < 0 ? H5I_BADID : H5Iget_type(object);
     if (kind == H5I_BADID || (kind == H5I_DATASET && !netcdf_is_bare_dimension(object)))
-        return input_add_member(walk->input, span_of(path), NULL, walk->error);
+        return input_add_member(walk->input, span_of(path), nullptr, walk->error);
     // Each soft link is followed where it stands, so chains of them add nothing.
     if (kind != H5I_GROUP || (is_soft && level->is_behind_soft_link))
         return true;

@@ -1,4 +1,5 @@
 // Reads a chunked dataset that has no filters straight from its chunks, on all threads at once.
+#include <stdckdint.h>
 #include <stdlib.h>
 
 #include "input/formats/hdf5_library.h"
@@ -12,9 +13,8 @@ struct mosaic {
     const char *chunks[]; // in row-major order
 };
 
-static bool read_stretch(void *state, uint64_t position, void *into, size_t size, struct error *error)
+static bool read_stretch(void *state, uint64_t position, void *into, size_t size, struct error *)
 {
-    (void)error;
     const struct mosaic *mosaic = state;
     int last = mosaic->rank - 1;
     uint64_t width = mosaic->sizes[last];
@@ -57,7 +57,7 @@ struct dense_blocks mosaic_blocks(const struct mosaic *mosaic)
         return (struct dense_blocks){mosaic->chunks, 1, mosaic->chunk[0], 0};
     return mosaic->rank == 2
                ? (struct dense_blocks){mosaic->chunks, mosaic->chunk[0], mosaic->chunk[1], mosaic->sizes[1]}
-               : (struct dense_blocks){0};
+               : (struct dense_blocks){};
 }
 
 const struct producer mosaic_producer = {.read_at = read_stretch, .close = free};
@@ -65,7 +65,7 @@ const struct producer mosaic_producer = {.read_at = read_stretch, .close = free}
 static bool locate_chunks(struct mosaic *mosaic, int rank, hid_t dataset, uint64_t count,
                           uint64_t chunk_bytes)
 {
-    hsize_t corner[H5S_MAX_RANK] = {0};
+    hsize_t corner[H5S_MAX_RANK] = {};
     for (uint64_t i = 0; i < count; i++) {
         struct span bytes;
         uint32_t skipped_filters;
@@ -84,25 +84,25 @@ struct mosaic *mosaic_new(const struct dataset *dataset, size_t file_size)
     struct mosaic grid = {.rank = rank};
     if (rank < 1 || rank > H5S_MAX_RANK || dataset->is_converted || H5Pget_nfilters(dataset->creation) ||
         H5Pget_chunk(dataset->creation, H5S_MAX_RANK, grid.chunk) != rank)
-        return NULL;
+        return nullptr;
     size_t item_bytes = H5Tget_size(dataset->type);
     uint64_t count = 1;
     uint64_t chunk_bytes = item_bytes;
     for (int axis = 0; axis < rank; axis++) {
-        if (!grid.chunk[axis] || __builtin_mul_overflow(chunk_bytes, grid.chunk[axis], &chunk_bytes))
-            return NULL;
+        if (!grid.chunk[axis] || ckd_mul(&chunk_bytes, chunk_bytes, grid.chunk[axis]))
+            return nullptr;
         grid.sizes[axis] = dataset->shape.sizes[axis];
         count *= divide_up(grid.sizes[axis], grid.chunk[axis]);
     }
     struct error ignored;
     struct mosaic *mosaic = count <= file_size / chunk_bytes
                                 ? allocate(1, sizeof grid + count * sizeof *grid.chunks, &ignored)
-                                : NULL;
+                                : nullptr;
     if (mosaic)
         *mosaic = grid;
     if (!mosaic || !locate_chunks(mosaic, rank, dataset->handle, count, chunk_bytes)) {
         free(mosaic);
-        return NULL;
+        return nullptr;
     }
     // An axis that the chunks span is joined to the one before it, which makes the runs longer.
     int last = rank - 1;

@@ -45,12 +45,13 @@ static bool read_box(struct slabs *slabs, const struct box *box, struct error *e
     for (int axis = 0; axis < slabs->rank; axis++)
         within[axis] = box->start[axis] - slabs->slab.start[axis];
     SCOPED hid_t in_file = H5Dget_space(dataset->handle);
-    SCOPED hid_t in_slab = H5Screate_simple(slabs->rank, slabs->slab.size, NULL);
-    if (slabs->rank && (H5Sselect_hyperslab(in_file, H5S_SELECT_SET, box->start, NULL, box->size, NULL) < 0 ||
-                        H5Sselect_hyperslab(in_slab, H5S_SELECT_SET, within, NULL, box->size, NULL) < 0))
+    SCOPED hid_t in_slab = H5Screate_simple(slabs->rank, slabs->slab.size, nullptr);
+    if (slabs->rank &&
+        (H5Sselect_hyperslab(in_file, H5S_SELECT_SET, box->start, nullptr, box->size, nullptr) < 0 ||
+         H5Sselect_hyperslab(in_slab, H5S_SELECT_SET, within, nullptr, box->size, nullptr) < 0))
         return hdf5_fail(error);
     // Zeros first: under some settings the library leaves alone what was never written.
-    if (H5Dfill(NULL, dataset->type, slabs->bytes.data, dataset->type, in_slab) < 0)
+    if (H5Dfill(nullptr, dataset->type, slabs->bytes.data, dataset->type, in_slab) < 0)
         return hdf5_fail(error);
     return H5Dread(dataset->handle, dataset->type, in_slab, in_file, H5P_DEFAULT, slabs->bytes.data) >= 0 ||
            hdf5_fail(error);
@@ -95,9 +96,9 @@ static bool unpack_chunk(void *context, uint64_t index, unsigned worker, struct 
 {
     struct slabs *slabs = context;
     hsize_t corner[H5S_MAX_RANK];
-    struct box part = {0};
+    struct box part = {};
     find_chunk(slabs, index, corner, &part);
-    struct span bytes = {0};
+    struct span bytes = {};
     uint32_t skipped_filters = 0;
     hdf5_lock(slabs->dataset.file);
     // The library fills a chunk that was never written.
@@ -119,7 +120,7 @@ static bool check_chunk_sizes(const struct slabs *slabs, uint64_t count, struct 
         hsize_t corner[H5S_MAX_RANK];
         struct span bytes;
         uint32_t skipped_filters;
-        find_chunk(slabs, i, corner, &(struct box){0});
+        find_chunk(slabs, i, corner, &(struct box){});
         if (hdf5_locate_chunk(slabs->dataset.handle, corner, &bytes, &skipped_filters) &&
             bytes.size < slabs->least_stored)
             return fail_on_chunk(error);
@@ -208,7 +209,7 @@ struct slabs *slabs_new(const struct dataset *dataset, unsigned threads, struct 
 {
     struct slabs *slabs = allocate(1, sizeof *slabs + threads * sizeof *slabs->scratch, error);
     if (!slabs)
-        return NULL;
+        return nullptr;
     *slabs = (struct slabs){*dataset, dataset->shape.rank, H5Tget_size(dataset->type), .threads = threads};
     H5Iinc_ref(dataset->handle);
     H5Iinc_ref(dataset->type);

@@ -2,13 +2,13 @@
 // linker's --wrap points it at these.
 #include <stdio.h>
 
-#define HIDDEN __attribute__((visibility("hidden")))
+#define HIDDEN [[gnu::visibility("hidden")]]
 
 HIDDEN FILE *library_output __asm__("__wrap_stdout");
 HIDDEN FILE *library_errors __asm__("__wrap_stderr");
 
 // The library prints pages when it fails to start, before it can be told not to. This stream keeps nothing.
-__attribute__((constructor)) static void set_streams(void)
+[[gnu::constructor]] static void set_streams(void)
 {
-    library_output = library_errors = fmemopen(NULL, 1, "w");
+    library_output = library_errors = fmemopen(nullptr, 1, "w");
 }

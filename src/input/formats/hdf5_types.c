@@ -77,7 +77,7 @@ static bool add_member(hid_t compound, unsigned index, int depth, struct record_
     SCOPED hid_t type = H5Tget_member_type(compound, index);
     bool is_array = H5Tget_class(type) == H5T_ARRAY;
     SCOPED hid_t base = is_array ? H5Tget_super(type) : H5I_INVALID_HID;
-    struct shape shape = {0};
+    struct shape shape = {};
     uint64_t count;
     TRY(!is_array || add_axes(type, &shape, error));
     TRY(shape_count(&shape, &count) || fail_as_unread(error));
@@ -85,7 +85,7 @@ static bool add_member(hid_t compound, unsigned index, int depth, struct record_
     // Members need not be in the order of their offsets.
     size_t offset = H5Tget_member_offset(compound, index);
     record->size = 0;
-    struct record_type part = {0};
+    struct record_type part = {};
     char *name = H5Tget_member_name(compound, index);
     bool added =
         (name || hdf5_fail(error)) && describe_part(is_array ? base : type, depth + 1, &part, error) &&

@@ -25,7 +25,7 @@ bool module_load(const char *name, const struct reader **reader, struct error *e
     // The module is linked to bind at once, so only its libraries are lazy.
     // NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): the kernel gives the path, not a user
     void *module = dlopen(path, RTLD_LAZY);
-    *reader = module ? dlsym(module, "module_reader") : NULL;
+    *reader = module ? dlsym(module, "module_reader") : nullptr;
     return *reader ||
            fail(error, "cannot load the %s module: %s; if memory is not short, install arrstat again", name,
                 dlerror());

@@ -29,14 +29,14 @@ static bool parse_banner(struct mtx *matrix, struct span line, struct error *err
 {
     enum { REAL, DOUBLE, INTEGER, UNSIGNED, COMPLEX, PATTERN };
     static const char *const fields[] = {"real",    "double",  "integer", "unsigned-integer",
-                                         "complex", "pattern", NULL};
-    static const char *const symmetries[] = {"general", "symmetric", "skew-symmetric", "hermitian", NULL};
-    if (scan_choice(&line, (const char *[]){BANNER, NULL}) < 0)
+                                         "complex", "pattern", nullptr};
+    static const char *const symmetries[] = {"general", "symmetric", "skew-symmetric", "hermitian", nullptr};
+    if (scan_choice(&line, (const char *[]){BANNER, nullptr}) < 0)
         return fail_at(error, 1,
                        "no Matrix Market banner; add a first line such as "
                        "'%%%%MatrixMarket matrix coordinate real general'");
-    int object = scan_choice(&line, (const char *[]){"matrix", NULL});
-    int storage = scan_choice(&line, (const char *[]){"array", "coordinate", NULL});
+    int object = scan_choice(&line, (const char *[]){"matrix", nullptr});
+    int storage = scan_choice(&line, (const char *[]){"array", "coordinate", nullptr});
     int field = scan_choice(&line, fields);
     int symmetry = scan_choice(&line, symmetries);
     if (object < 0 || storage < 0 || field < 0 || symmetry < 0 || (field == PATTERN && !storage) ||
@@ -86,10 +86,8 @@ static bool parse_header(struct mtx *matrix, struct source *source, struct error
     return true;
 }
 
-static bool mtx_open(struct input *input, const struct member *member, struct array *array,
-                     struct error *error)
+static bool mtx_open(struct input *input, const struct member *, struct array *array, struct error *error)
 {
-    (void)member;
     unsigned threads = input->options->threads;
     struct mtx *matrix = allocate(1, sizeof *matrix, error);
     TRY(matrix);
@@ -100,7 +98,7 @@ static bool mtx_open(struct input *input, const struct member *member, struct ar
     }
     snprintf(array->details, sizeof array->details, "%s, %" PRIu64 " stored entries",
              matrix->is_coordinate ? "coordinate" : "array", matrix->line_count);
-    array->sparse = matrix->is_coordinate ? &matrix->sparse : NULL;
+    array->sparse = matrix->is_coordinate ? &matrix->sparse : nullptr;
     struct dense_layout layout = {
         .shape = {2, {matrix->rows, matrix->columns}},
         .dtype = matrix->dtype,

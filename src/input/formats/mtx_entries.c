@@ -85,9 +85,8 @@ static uint64_t line_number_at(const struct mtx *matrix, const char *start)
     return number;
 }
 
-static bool parse_batch(void *context, uint64_t index, unsigned worker, struct error *error)
+static bool parse_batch(void *context, uint64_t index, unsigned, struct error *error)
 {
-    (void)worker;
     const struct mtx *matrix = context;
     struct batch batch = matrix->batches[index]; // a copy, so that threads share no cache line
     bool parsed = true;
@@ -121,7 +120,7 @@ bool mtx_parse(struct mtx *matrix, unsigned threads, struct error *error)
 {
     TRY(cut_batches(matrix, threads, error) &&
         parallel_for(threads, matrix->batch_count, parse_batch, matrix, error));
-    struct batch all = {0};
+    struct batch all = {};
     for (size_t i = 0; i < matrix->batch_count; i++) {
         all.line_count += matrix->batches[i].line_count;
         all.has_upper |= matrix->batches[i].has_upper;

@@ -4,9 +4,8 @@
 #include "input/formats/mtx.h"
 
 // Stretches are whole elements, and `into` is aligned.
-static bool spread_entries(void *state, uint64_t position, void *into, size_t size, struct error *error)
+static bool spread_entries(void *state, uint64_t position, void *into, size_t size, struct error *)
 {
-    (void)error;
     const struct sparse *sparse = &((const struct mtx *)state)->sparse;
     union stored_value *values = memset(into, 0, size);
     uint64_t first = position / sizeof *values;
@@ -29,9 +28,8 @@ struct placing {
 };
 
 // A symmetric array file lists each column from the diagonal down, and a skew one from below it.
-static bool place_values(void *context, uint64_t index, unsigned worker, struct error *error)
+static bool place_values(void *context, uint64_t index, unsigned, struct error *)
 {
-    (void)worker, (void)error;
     const struct placing *placing = context;
     const struct mtx *matrix = placing->matrix;
     const struct batch *batch = &matrix->batches[index];
@@ -68,5 +66,5 @@ struct source *mtx_into_source(struct mtx *matrix, unsigned threads, struct erro
     if (placing.elements)
         parallel_for(threads, matrix->batch_count, place_values, &placing, error);
     mtx_free(matrix);
-    return placing.elements ? source_from_allocation(placing.elements, size, error) : NULL;
+    return placing.elements ? source_from_allocation(placing.elements, size, error) : nullptr;
 }

@@ -1,5 +1,6 @@
 // Puts a coordinate file's entries in order of place: first into buckets, then within each. Both steps keep
 // the order of duplicates, so they add up alike with any number of threads.
+#include <stdckdint.h>
 #include <stdlib.h>
 
 #include "base/integers.h"
@@ -32,18 +33,16 @@ static void deal(const struct sparse_entry *entries, size_t count, unsigned shif
         into[cursors[(entries[i].place >> shift) % DIGITS]++] = entries[i];
 }
 
-static bool count_batch(void *context, uint64_t index, unsigned worker, struct error *error)
+static bool count_batch(void *context, uint64_t index, unsigned, struct error *)
 {
-    (void)worker, (void)error;
     struct sorting *sorting = context;
     const struct batch *batch = &sorting->matrix->batches[index];
     count_digits(batch->items.data, batch->item_count, sorting->shift, sorting->cursors[index]);
     return true;
 }
 
-static bool deal_batch(void *context, uint64_t index, unsigned worker, struct error *error)
+static bool deal_batch(void *context, uint64_t index, unsigned, struct error *)
 {
-    (void)worker, (void)error;
     struct sorting *sorting = context;
     struct batch *batch = &sorting->matrix->batches[index];
     deal(batch->items.data, batch->item_count, sorting->shift, sorting->cursors[index],
@@ -57,7 +56,7 @@ static const struct sparse_entry *sort_entries(struct sparse_entry *entries, str
                                                size_t count, unsigned bits)
 {
     for (unsigned shift = 0; shift < bits; shift += DIGIT_BITS) {
-        size_t cursors[DIGITS + 1] = {0};
+        size_t cursors[DIGITS + 1] = {};
         count_digits(entries, count, shift, cursors + 1);
         for (size_t digit = 1; digit < DIGITS; digit++)
             cursors[digit] += cursors[digit - 1];
@@ -73,9 +72,9 @@ static const struct sparse_entry *sort_entries(struct sparse_entry *entries, str
 static bool add_value(enum dtype dtype, union stored_value *sum, union stored_value value)
 {
     if (dtype == DTYPE_I64)
-        return !__builtin_add_overflow(sum->integer, value.integer, &sum->integer);
+        return !ckd_add(&sum->integer, sum->integer, value.integer);
     if (dtype == DTYPE_U64)
-        return !__builtin_add_overflow(sum->natural, value.natural, &sum->natural);
+        return !ckd_add(&sum->natural, sum->natural, value.natural);
     sum->real += value.real;
     return true;
 }

@@ -23,7 +23,7 @@ static bool text_starts_with(hid_t dataset, const char *name, const char *prefix
     SCOPED hid_t type = H5Aget_type(attribute);
     TRY(H5Tget_class(type) == H5T_STRING);
     char text[128] = "";
-    char *varying = NULL;
+    char *varying = nullptr;
     if (H5Tis_variable_str(type) > 0 && H5Aread(attribute, type, &varying) >= 0 && varying) {
         snprintf(text, sizeof text, "%s", varying);
         H5free_memory(varying);
@@ -44,7 +44,7 @@ static bool read_numbers(hid_t attribute, struct number *numbers, size_t most, s
     SCOPED hid_t type = H5Aget_type(attribute);
     hssize_t found = count_values(attribute);
     // The library would convert a damaged type from bytes that lie outside the value.
-    TRY(found >= 0 && (size_t)found <= most && hdf5_describe_number(type, &(struct record_field){0}));
+    TRY(found >= 0 && (size_t)found <= most && hdf5_describe_number(type, &(struct record_field){}));
     bool is_integer = H5Tget_class(type) == H5T_INTEGER;
     bool is_signed = is_integer && H5Tget_sign(type) == H5T_SGN_2;
     union {

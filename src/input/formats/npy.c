@@ -145,7 +145,7 @@ static bool parse_type(struct parser *parser, int depth, struct record_type *typ
     if (depth == MAX_NESTING)
         return fail(parser->error, "its fields nest over %d deep; flatten the type", MAX_NESTING);
     while (!scan_token(&parser->rest, "]")) {
-        struct record_type part = {0};
+        struct record_type part = {};
         bool parsed = parse_field(parser, depth + 1, &part, type);
         record_free(&part);
         TRY(parsed && end_item(parser, "]"));
@@ -229,11 +229,10 @@ static bool open_elements(struct input *input, struct header *header, struct arr
     return dense_open(array, &header->layout, error);
 }
 
-bool npy_open(struct input *input, const struct member *member, struct array *array, struct error *error)
+bool npy_open(struct input *input, const struct member *, struct array *array, struct error *error)
 {
-    (void)member;
     struct parser parser = {.error = error};
-    struct header header = {0};
+    struct header header = {};
     size_t size;
     uint64_t skipped;
     bool opened = peek_header(array->source, &parser, &size, error) && parse_header(&parser, &header) &&

@@ -66,7 +66,7 @@ static bool npz_list(struct input *input, struct error *error)
     zip_error_init(&archive->error);
     errno = 0;
     zip_source_t *source = zip_source_function_create(serve_libzip, archive, &archive->error);
-    archive->zip = source ? zip_open_from_source(source, ZIP_RDONLY, &archive->error) : NULL;
+    archive->zip = source ? zip_open_from_source(source, ZIP_RDONLY, &archive->error) : nullptr;
     if (!archive->zip) {
         zip_source_free(source);
         return fail_as_damaged(&archive->error, error);
@@ -123,7 +123,7 @@ static bool npz_open(struct input *input, const struct member *member, struct ar
                                               input->options->threads, error);
     TRY(array->source && npy_open(input, member, array, error));
     free(archive->checksum);
-    archive->checksum = is_stored ? checksum_attach(array, bytes, entry->crc, error) : NULL;
+    archive->checksum = is_stored ? checksum_attach(array, bytes, entry->crc, error) : nullptr;
     return !is_stored || archive->checksum;
 }
 

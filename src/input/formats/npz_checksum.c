@@ -74,7 +74,7 @@ static bool checked_decode(struct array *array, struct workspace *workspace, con
 {
     move_on(array, workspace, chunk->region);
     if (chunk->index + array->tiling.threads >= array->chunk_count) // no later chunk may come this way
-        move_on(array, workspace, (struct region){0});
+        move_on(array, workspace, (struct region){});
     return inner_decoder(array)->decode(array, workspace, chunk, tile, error);
 }
 
@@ -85,9 +85,8 @@ static bool checked_fetch(struct array *array, struct workspace *workspace, stru
     return inner_decoder(array)->fetch(array, workspace, region, tile, error);
 }
 
-static bool sum_left_block(void *checksum, uint64_t index, unsigned worker, struct error *error)
+static bool sum_left_block(void *checksum, uint64_t index, unsigned, struct error *)
 {
-    (void)worker, (void)error;
     sum_blocks(checksum, index, index + 1);
     return true;
 }

@@ -20,7 +20,7 @@ static const char *const keywords[KEYWORD_COUNT] = {"FIELDS", "SIZE",   "TYPE", 
 
 struct pcd {
     struct header_lines lines;
-    char *values[KEYWORD_COUNT]; // the rest of each keyword's line, or NULL
+    char *values[KEYWORD_COUNT]; // the rest of each keyword's line, or nullptr
     uint64_t points;
     struct property *properties;
     size_t property_count;
@@ -124,9 +124,8 @@ struct planes {
     char *records;
 };
 
-static bool interleave(void *context, uint64_t index, unsigned worker, struct error *error)
+static bool interleave(void *context, uint64_t index, unsigned, struct error *)
 {
-    (void)worker, (void)error;
     const struct planes *planes = context;
     const struct pcd *pcd = planes->pcd;
     uint64_t first = index * POINTS_AT_ONCE;
@@ -195,7 +194,7 @@ static bool open_points(const struct pcd *pcd, struct input *input, struct array
         return fail_at(error, pcd->lines.number,
                        "unknown DATA '%.*s'; expected ascii, binary or binary_compressed", QUOTED(encoding));
     if (is_compressed && pcd->points) {
-        char *records = NULL;
+        char *records = nullptr;
         TRY(unpack_records(pcd, input->options->threads, &records, error));
         TRY(input_replace_source(input, array,
                                  source_from_allocation(records, pcd->points * pcd->record.size, error)));
@@ -205,10 +204,8 @@ static bool open_points(const struct pcd *pcd, struct input *input, struct array
     return record_open(&pcd->record, layout, array, error);
 }
 
-static bool pcd_open(struct input *input, const struct member *member, struct array *array,
-                     struct error *error)
+static bool pcd_open(struct input *input, const struct member *, struct array *array, struct error *error)
 {
-    (void)member;
     struct pcd pcd = {.lines.source = array->source};
     bool opened = read_header(&pcd, error) && count_points(&pcd, error) && parse_fields(&pcd, error) &&
                   open_points(&pcd, input, array, error);

@@ -38,7 +38,7 @@ static struct element *element_at(const struct ply *ply, size_t index)
 static const struct property *properties_of(const struct ply *ply, const struct element *element)
 {
     return element->property_count ? (const struct property *)ply->properties.data + element->first_property
-                                   : NULL;
+                                   : nullptr;
 }
 
 static bool parse_type(struct span word, enum dtype *dtype)
@@ -127,7 +127,8 @@ static bool parse_header(struct ply *ply, struct error *error)
     }
 }
 
-// Takes one binary item, and copies its columns to `*columns` unless that is NULL. False if it does not fit.
+// Takes one binary item, and copies its columns to `*columns` unless that is nullptr.
+// False if it does not fit.
 static bool take_item(const struct ply *ply, const struct element *element, struct span *rest, char **columns)
 {
     const struct property *properties = properties_of(ply, element);
@@ -152,7 +153,7 @@ static bool take_item(const struct ply *ply, const struct element *element, stru
 static bool take_binary_element(const struct ply *ply, size_t index, struct span *rest)
 {
     const struct element *element = element_at(ply, index);
-    char *no_columns = NULL;
+    char *no_columns = nullptr;
     struct span after_first = *rest;
     if (!element->count)
         return true;
@@ -206,7 +207,7 @@ static struct source *copy_without_lists(const struct ply *ply, struct span vert
     char *end = records;
     for (uint64_t i = 0; records && i < element->count; i++)
         take_item(ply, element, &vertices, &end);
-    return records ? source_from_allocation(records, (size_t)(end - records), error) : NULL;
+    return records ? source_from_allocation(records, (size_t)(end - records), error) : nullptr;
 }
 
 static bool open_vertices(struct ply *ply, struct input *input, struct array *array, struct error *error)
@@ -214,7 +215,7 @@ static bool open_vertices(struct ply *ply, struct input *input, struct array *ar
     const struct element *element = element_at(ply, ply->vertices);
     bool is_uneven = element->has_lists && !ply->is_ascii;
     if (ply->element_count > 1 || is_uneven) {
-        struct span vertices = {0};
+        struct span vertices = {};
         TRY(find_vertices(ply, &vertices, error));
         TRY(input_replace_source(input, array,
                                  is_uneven ? copy_without_lists(ply, vertices, error)
@@ -230,10 +231,8 @@ static bool open_vertices(struct ply *ply, struct input *input, struct array *ar
                             table, error);
 }
 
-static bool ply_open(struct input *input, const struct member *member, struct array *array,
-                     struct error *error)
+static bool ply_open(struct input *input, const struct member *, struct array *array, struct error *error)
 {
-    (void)member;
     struct ply ply = {.lines.source = array->source};
     bool opened = parse_header(&ply, error) && open_vertices(&ply, input, array, error);
     buffer_free(&ply.elements);

@@ -15,10 +15,8 @@ static bool fit_square(struct source *source, enum dtype dtype, struct shape *sh
                 dtype_name(dtype));
 }
 
-static bool raw_open(struct input *input, const struct member *member, struct array *array,
-                     struct error *error)
+static bool raw_open(struct input *input, const struct member *, struct array *array, struct error *error)
 {
-    (void)member;
     const struct read_options *options = input->options;
     if (!options->has_dtype)
         return fail(error,

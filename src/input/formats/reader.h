@@ -22,7 +22,7 @@ struct reader {
 bool input_add_member(struct input *input, struct span name, const void *entry, struct error *error);
 
 // Makes the array read from `source`, and keeps the source it had open for as long as the input. False if
-// `source` is NULL.
+// `source` is nullptr.
 bool input_replace_source(struct input *input, struct array *array, struct source *source);
 // Each of `extensions` has a blank after it.
 bool name_has_extension(struct span name, const char *extensions);

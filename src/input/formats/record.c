@@ -95,5 +95,5 @@ void record_free(struct record_type *record)
     for (size_t i = 0; i < record->count; i++)
         free((char *)record->fields[i].name.data);
     buffer_free(&record->storage);
-    *record = (struct record_type){0};
+    *record = (struct record_type){};
 }

@@ -66,7 +66,7 @@ static bool parse_header(struct input *input, struct error *error)
     char *text = copy_text(file.data + SIZE_BYTES, size, error);
     TRY(text);
     errno = 0;
-    input->state = cJSON_ParseWithOpts(text, NULL, true);
+    input->state = cJSON_ParseWithOpts(text, nullptr, true);
     bool lacked_memory = !input->state && errno == ENOMEM;
     free(text);
     if (lacked_memory)

@@ -46,12 +46,12 @@ struct source *zstd_unpack(struct source *packed, struct error *error)
     static const struct producer producer = {.read = unpack_some, .close = close_unpacker};
     struct unpacker *unpacker = allocate(1, sizeof *unpacker, error);
     if (!unpacker)
-        return NULL;
+        return nullptr;
     *unpacker = (struct unpacker){.intake.source = packed, .context = ZSTD_createDCtx()};
     if (!unpacker->context) {
         error_set(error, 0, "too little memory to unpack it; free some");
         free(unpacker);
-        return NULL;
+        return nullptr;
     }
     // The window of zstd --long is accepted while there is plenty of memory for it.
     int window_log = ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound;

@@ -31,9 +31,8 @@ static void plan_tiles(const struct array *array, struct joined *joined)
         joined->open_bands = larger(smaller(joined->files.most_open, 4 * TALL) / least_lines, 2);
 }
 
-static bool grid_start(struct array *array, struct error *error)
+static bool grid_start(struct array *array, struct error *)
 {
-    (void)error;
     struct joined *joined = array->state;
     plan_tiles(array, joined);
     for (struct part *part = joined->parts; part < joined->parts + joined->files.count; part++)
@@ -175,10 +174,8 @@ static bool read_region(struct array *array, struct hand *hand, struct workspace
     return true;
 }
 
-static bool grid_skip(struct array *array, struct workspace *workspace, const struct chunk *chunk,
-                      struct error *error)
+static bool grid_skip(struct array *array, struct workspace *, const struct chunk *chunk, struct error *)
 {
-    (void)workspace, (void)error;
     struct joined *joined = array->state;
     pthread_mutex_lock(&joined->lock);
     ((struct hand *)chunk->bytes)->is_decoding = false;

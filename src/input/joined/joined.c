@@ -1,4 +1,5 @@
 // Surveys the files, and describes the array that they make.
+#include <stdckdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -9,9 +10,8 @@
 // A packed part up to this size is unpacked into a temporary file, so that many are unpacked side by side.
 #define MOST_SPOOLED (16 * MIB)
 
-static bool survey_part(void *context, uint64_t index, unsigned worker, struct error *error)
+static bool survey_part(void *context, uint64_t index, unsigned, struct error *error)
 {
-    (void)worker;
     struct joined *joined = context;
     struct part *part = &joined->parts[index];
     part->bytes = input_file_size(joined->files.names[index]);
@@ -45,7 +45,7 @@ static bool count_first_part(struct joined *joined, struct error *error)
     if (joined->parts[0].is_pipe)
         return fail(error, "--stack must read this first input twice to count its rows; name a file first");
     struct array *first = &joined->parts[0].open->array;
-    bool counted = array_read_in_order(first, NULL, NULL, error);
+    bool counted = array_read_in_order(first, nullptr, nullptr, error);
     joined->model.shape.sizes[0] = first->schema.shape.sizes[0];
     part_close(&joined->parts[0]);
     return counted && part_open(joined, 0, error);
@@ -118,7 +118,7 @@ static bool describe(struct array *array, struct error *error)
     joined->is_grid = !joined->stacked_columns;
     for (size_t i = 0; i < joined->files.count; i++) {
         joined->is_grid &= joined->parts[i].can_seek;
-        if (__builtin_add_overflow(array->input_bytes, joined->parts[i].bytes, &array->input_bytes))
+        if (ckd_add(&array->input_bytes, array->input_bytes, joined->parts[i].bytes))
             array->input_bytes = UNKNOWN_SIZE;
     }
     if (joined->is_grid)
@@ -147,7 +147,7 @@ bool joined_open(const struct joined_files *files, struct array *array, struct e
         .changed = PTHREAD_COND_INITIALIZER,
         .failed_part = SIZE_MAX,
     };
-    joined->part_options.columns = NULL;
+    joined->part_options.columns = nullptr;
     if (joined->parts && survey(joined, error) && describe(array, error))
         return true;
     array_close(array);

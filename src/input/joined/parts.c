@@ -35,7 +35,7 @@ static bool check_names(const struct joined *joined, const struct schema *schema
 {
     for (uint64_t i = 0; schema->columns && i < schema->shape.sizes[1]; i++) {
         const char *name = schema->columns[i].name;
-        const char *wanted = joined->model.columns ? joined->model.columns[i].name : NULL;
+        const char *wanted = joined->model.columns ? joined->model.columns[i].name : nullptr;
         if (name && (!wanted || strcmp(name, wanted) != 0))
             return fail(error, "column %" PRIu64 " is named '%s', but '%s' in %s; give the files one header",
                         i, name, wanted ? wanted : "", joined->file);
@@ -91,7 +91,7 @@ bool part_open(struct joined *joined, size_t index, struct error *error)
 
 bool joined_read_model(struct joined *joined, struct error *error)
 {
-    struct open_part open = {0};
+    struct open_part open = {};
     bool is_read = open_and_check(joined, joined->files.model, &open, error);
     array_close(&open.array);
     input_close(&open.input);
@@ -105,7 +105,7 @@ void part_close(struct part *part)
     array_close(&part->open->array);
     input_close(&part->open->input);
     free(part->open);
-    part->open = NULL;
+    part->open = nullptr;
 }
 
 static bool check_count(const struct joined *joined, const struct part *part, struct error *error)
@@ -125,7 +125,7 @@ static bool select_columns(const struct array *array, struct array *part, struct
     struct selection wanted = joined->stacked_columns
                                   ? (struct selection){joined->part_width, joined->stacked_columns}
                                   : array->selection;
-    uint64_t *positions = NULL;
+    uint64_t *positions = nullptr;
     if (wanted.positions) {
         TRY(positions = allocate(wanted.count, sizeof *positions, error));
         memcpy(positions, wanted.positions, wanted.count * sizeof *positions);
@@ -198,7 +198,7 @@ struct array *part_start(struct array *array, size_t index, struct error *error)
             *error = joined->failure;
         pthread_mutex_unlock(&joined->lock);
     }
-    return part->state == PART_STARTED ? &part->open->array : NULL;
+    return part->state == PART_STARTED ? &part->open->array : nullptr;
 }
 
 // Called with the lock held, or before there are workers.

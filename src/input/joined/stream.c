@@ -3,9 +3,8 @@
 // rows.
 #include "input/joined/parts.h"
 
-static bool stream_start(struct array *array, struct error *error)
+static bool stream_start(struct array *array, struct error *)
 {
-    (void)error;
     struct joined *joined = array->state;
     for (size_t i = 0; i < joined->files.count; i++)
         joined->parts[i].claims = 1;
@@ -100,8 +99,8 @@ static bool detach(struct tile *tile, struct hand *hand, struct error *error)
                           tile->dtype,
                           tile->region.width,
                           copy->values.data,
-                          tile->residues ? copy->residues.data : NULL,
-                          NULL};
+                          tile->residues ? copy->residues.data : nullptr,
+                          nullptr};
     return true;
 }
 
@@ -161,7 +160,7 @@ static bool stream_skip(struct array *array, struct workspace *workspace, const 
     const struct hand *hand = (const struct hand *)chunk->bytes;
     struct array *part = part_in(array, hand);
     bool skipped = !part->decoder->skip || part->decoder->skip(part, workspace, &hand->chunk, error);
-    return end_chunk(array, hand, skipped, NULL, error);
+    return end_chunk(array, hand, skipped, nullptr, error);
 }
 
 #define STREAM_FUNCTIONS                                                                                     \

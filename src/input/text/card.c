@@ -51,7 +51,7 @@ static struct text_job describe_job(const struct table *table, const struct parc
         .sections = (uint32_t)(parcel->filled_size / TEXT_SECTION),
         .dialect = table->layout.dialect,
         .width = (uint32_t)table->layout.width,
-        .slots = table->converter.picks_all ? NULL : (const int32_t *)(card + parcel->slots_at),
+        .slots = table->converter.picks_all ? nullptr : (const int32_t *)(card + parcel->slots_at),
         .selected = (uint32_t)array->selection.count,
         .most_rows =
             (uint32_t)smaller(lane->values.capacity / sizeof(double) / array->selection.count, UINT32_MAX),
@@ -153,7 +153,7 @@ bool table_decode_on_gpu(struct array *array, struct workspace *workspace, const
     *on_card = verdict == VERDICT_RIGHT;
     struct region region = {
         .first_line = passage.leg.before.row, .lines = *on_card ? rows : 0, .width = width};
-    *tile = (struct tile){region, DTYPE_F64, width, lane->values.data, NULL, NULL};
+    *tile = (struct tile){region, DTYPE_F64, width, lane->values.data, nullptr, nullptr};
     if (*on_card)
         table_note_kinds(table, (const uint8_t *)(report + 1));
     return true;

@@ -55,7 +55,7 @@ bool census_take(struct preview *preview, const struct dialect *dialect, size_t 
         const char *text = preview->text.data + at;
         count_cells(preview, dialect, text, &rows, census->columns);
         census->rows += rows.count;
-        census->has_quotes |= memchr(text, '"', rows.end) != NULL;
+        census->has_quotes |= memchr(text, '"', rows.end) != nullptr;
         at += rows.end;
         if (rows.has_fault && (at >= end || record_is_faulty(&rows.fault)))
             break;

@@ -246,13 +246,13 @@ bool convert_rows(const struct converter *converter, const char *text, const str
                       .conversion = conversion,
                       .total = rows->count * width,
                       .spare_size = rows->end * converter->most_repeats};
-    *conversion = (struct conversion){0};
+    *conversion = (struct conversion){};
     TRY(buffer_reserve(&workspace->values, run.total + divide_up(period, sizeof(double)), sizeof(double),
                        error));
     double *values = workspace->values.data;
     uint8_t *merged = memset(values + run.total, 0, period);
     conversion->tile =
-        (struct tile){{.lines = rows->count, .width = width}, DTYPE_F64, width, values, NULL, NULL};
+        (struct tile){{.lines = rows->count, .width = width}, DTYPE_F64, width, values, nullptr, nullptr};
     conversion->kinds = merged;
 
     for (; run.first < run.total; run.first += run.count) {

@@ -56,7 +56,7 @@ static bool mark_text_columns(struct array *array, const struct head *head, stru
         schema->columns[i].is_text = tally_is_text(&head->census.columns[i]);
     }
     schema->columns->is_text |= head->has_names && !schema->columns->name && schema->shape.sizes[1] > 1;
-    struct selection listed = {0};
+    struct selection listed = {};
     TRY(!array->options->text_columns ||
         selection_parse(array->options->text_columns, schema, &listed, error));
     for (uint64_t i = 0; i < listed.count; i++)
@@ -151,8 +151,8 @@ bool detect_table(struct array *array, const struct missing_list *missing, struc
                   struct error *error)
 {
     struct preview preview = {.source = array->source, .options = array->options, .missing = missing};
-    struct survey survey = {0};
-    struct head head = {0};
+    struct survey survey = {};
+    struct head head = {};
     bool found = preview_open(&preview, error) && survey_best(&preview, &survey, error) &&
                  head_find(&preview, &survey, &head, error) &&
                  settle(array, &preview, &head, detection, error);

@@ -7,7 +7,7 @@
 static bool holds_data(const struct framer *framer, struct span line)
 {
     const struct dialect *dialect = &framer->layout->dialect;
-    return record_split(dialect, line, 0, (struct cells){0}, 0).kind >= RECORD_ROW &&
+    return record_split(dialect, line, 0, (struct cells){}, 0).kind >= RECORD_ROW &&
            !(framer->is_ruled && line_is_rule(line, dialect->delimiter));
 }
 
@@ -47,7 +47,7 @@ static bool find_records_end(const struct framer *framer, struct span text, size
                              struct buffer *scratch, size_t *end, struct error *error)
 {
     struct stretch stretch = {text, 0, limit};
-    struct rows rows = {0};
+    struct rows rows = {};
     size_t lines_end = next_line(text, limit - 1);
     if (lines_end < text.size && memchr(text.data, '"', lines_end))
         TRY(rows_split(framer->layout, &stretch, scratch, &rows, error));

@@ -13,7 +13,7 @@ struct framer {
     bool is_ruled;                // a rule may close the table
     atomic_bool has_broken_cells; // some quotes hold line breaks
 
-    struct span mapped; // {NULL} for a stream
+    struct span mapped; // {nullptr} for a stream
     uint64_t data_end;  // only blank lines, comments and bare delimiters follow; a stream's is found last
 
     uint64_t offset;    // of a stream's next chunk

@@ -103,7 +103,7 @@ static bool outranks(const struct search *search, const struct line *line, const
 static bool find_header_above(struct search *search, size_t *top, struct error *error)
 {
     struct head *head = search->head;
-    struct profile below = {0};
+    struct profile below = {};
     for (size_t index = *top; index--;) {
         const struct line *line = &search->lines[index];
         struct profile profile;
@@ -214,7 +214,7 @@ static bool find_header(struct search *search, size_t first, size_t *top, struct
         return options->header == HEADER_ABSENT || judge_first_row(search, top, error);
     TRY(climb_rows(search, top, error));
     if (options->header == HEADER_ABSENT) {
-        struct profile above = {0};
+        struct profile above = {};
         TRY(!*top || profile_line(search, *top - 1, &above, error));
         const struct line *row = &search->lines[*top];
         bool is_row = names_most_columns(&above) && row[-1].end == row->at && !row[-1].is_underlined;
@@ -228,7 +228,7 @@ static bool find_header(struct search *search, size_t first, size_t *top, struct
 
     // A header may hold numbers, and then outranks a title above it, but not a better header.
     TRY(find_header_above(search, top, error));
-    struct profile above = {0};
+    struct profile above = {};
     TRY(!search->head->has_names ||
         profile_at(search, search->head->names_at, search->head->names_delimiter, &above, error));
     bool is_own_header = shows_header(search, first, &own) || may_be_labels(&search->lines[first], &own);

@@ -36,7 +36,7 @@ static uint64_t line_at(const struct passage *passage, size_t at)
 static struct span find_total_label(const char *text, struct cells row, size_t width)
 {
     static const char *const labels[] = {"total", "totals", "subtotal", "grand total", "sum"};
-    struct span label = {0};
+    struct span label = {};
     for (size_t column = 0; column < width && !label.size; column++)
         label = cell_content(cell_at(text, row, column));
     for (size_t i = 0; i < COUNT_OF(labels); i++) {
@@ -45,7 +45,7 @@ static struct span find_total_label(const char *text, struct cells row, size_t w
         if (is_whole_word && spells_word(label.data, size, labels[i]))
             return label;
     }
-    return (struct span){0};
+    return (struct span){};
 }
 
 struct attempt {

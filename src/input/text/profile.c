@@ -20,9 +20,9 @@ bool find_numeric_columns(struct search *search, size_t first, struct error *err
 
     // Names in --text wait for the header.
     struct schema nameless = {.shape = {2, {0, search->width}}};
-    struct selection text = {0};
+    struct selection text = {};
     const char *listed = search->preview->options->text_columns;
-    if (listed && has_numbers && selection_parse(listed, &nameless, &text, &(struct error){0}))
+    if (listed && has_numbers && selection_parse(listed, &nameless, &text, &(struct error){}))
         for (uint64_t i = 0; i < text.count; i++)
             search->is_numeric[text.positions[i]] = false;
     free(text.positions);

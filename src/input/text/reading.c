@@ -4,7 +4,7 @@
 
 #define NO_BREAK_SPACE "\u00a0"
 
-// Removes one of the `marks`, which end with NULL, from the front or the back.
+// Removes one of the `marks`, which end with nullptr, from the front or the back.
 static bool strip(struct span *text, const char *const *marks, bool from_back)
 {
     if (!text->size)
@@ -31,7 +31,7 @@ static struct span strip_all(struct span text, const char *const *marks, bool fr
 
 static struct span trimmed_content(struct span cell)
 {
-    static const char *const spaces[] = {NO_BREAK_SPACE, " ", "\t", NULL};
+    static const char *const spaces[] = {NO_BREAK_SPACE, " ", "\t", nullptr};
     cell = cell_content(cell);
     bool is_ascii = !cell.size || !((*cell.data | cell.data[cell.size - 1]) & 0x80);
     return is_ascii ? cell : strip_all(strip_all(cell, spaces, false), spaces, true);
@@ -55,8 +55,8 @@ static bool is_plain_number(struct span text, char point)
 // Groups of three digits, or of two and then three as in India, and perhaps a fraction.
 static bool is_grouped_number(struct span text)
 {
-    static const char *const marks[] = {",",      ".",      " ",      "'", "_", NO_BREAK_SPACE,
-                                        "\u202f", "\u2009", "\u2019", NULL};
+    static const char *const marks[] = {",",      ".",      " ",      "'",    "_", NO_BREAK_SPACE,
+                                        "\u202f", "\u2009", "\u2019", nullptr};
     bool leads_with_zero = text.size && *text.data == '0';
     size_t digits = take_digits(&text);
     TRY(digits && digits <= 3 && text.size && !leads_with_zero);
@@ -111,9 +111,9 @@ static bool is_unread_number(struct span text)
 {
     static const char *const before[] = {
         "-", "+", "\u2212", "\u2013", "(", "$",  "\u20ac", "\u00a3",       "\u00a5", "\u20b9",
-        "<", ">", "=",      "~",      "'", "\"", " ",      NO_BREAK_SPACE, NULL};
+        "<", ">", "=",      "~",      "'", "\"", " ",      NO_BREAK_SPACE, nullptr};
     static const char *const after[] = {
-        ")", "%", "-", "$", "\u20ac", "\u00a3", "\u00b0", "*", "\"", " ", NO_BREAK_SPACE, "\u202f", NULL};
+        ")", "%", "-", "$", "\u20ac", "\u00a3", "\u00b0", "*", "\"", " ", NO_BREAK_SPACE, "\u202f", nullptr};
     text = strip_all(text, before, false);
     if (is_full_width_number(text))
         return true;
@@ -124,7 +124,7 @@ static bool is_unread_number(struct span text)
 
 static enum meaning guess_meaning(struct span text, char point)
 {
-    static const char *const signs[] = {"-", "+", NULL};
+    static const char *const signs[] = {"-", "+", nullptr};
     if (is_overflow(text) || starts_with_error_value(text))
         return MEANS_LOST_NUMBER;
     if (!is_plain_number(text, point == '.' ? ',' : '.'))

@@ -76,7 +76,7 @@ static bool add_record(struct preview *preview, struct survey *survey, size_t *a
     *at = line.end;
     if (line.kind == RECORD_BLANK || line.kind == RECORD_COMMENT)
         return true;
-    struct line *last = survey->count ? &survey->lines[survey->count - 1] : NULL;
+    struct line *last = survey->count ? &survey->lines[survey->count - 1] : nullptr;
     bool is_rule = line_is_rule((struct span){previewed.text, line.end - line.at}, survey->delimiter);
     // Under a row of numbers that is not the first, dashes are a row, though perhaps a faulty one.
     if (is_rule && (survey->count < 2 || !last->numbers || !last[-1].numbers)) {
@@ -176,7 +176,7 @@ static void keep_better(struct survey *best, struct survey *challenger)
 static bool survey_window(struct preview *preview, size_t start, size_t window, struct survey *best,
                           struct error *error)
 {
-    *best = (struct survey){0};
+    *best = (struct survey){};
     TRY(preview_grow(preview, start + window + 1, error));
     // Blanks come last in rank, but go first: their records show which other delimiters are worth a try.
     char given = preview->options->delimiter;

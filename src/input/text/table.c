@@ -36,7 +36,7 @@ static bool decode(struct array *array, struct workspace *workspace, const struc
 static bool skip(struct array *array, struct workspace *workspace, const struct chunk *chunk,
                  struct error *error)
 {
-    return decode(array, workspace, chunk, NULL, error);
+    return decode(array, workspace, chunk, nullptr, error);
 }
 
 static bool finish(struct array *array, struct error *error)
@@ -83,7 +83,8 @@ static struct table *new_table(struct array *array, struct error *error)
     struct table *table = array->state = allocate(1, sizeof *table, error);
     array->decoder = &cpu_decoder;
     array->is_text = true;
-    return table && missing_list_parse(&table->missing, array->options->missing_values, error) ? table : NULL;
+    return table && missing_list_parse(&table->missing, array->options->missing_values, error) ? table
+                                                                                               : nullptr;
 }
 
 bool table_open(struct array *array, struct error *error)

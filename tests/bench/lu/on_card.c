@@ -27,9 +27,8 @@ struct bench {
 };
 
 // Uniform in (-1, 1).
-static bool fill_column(void *context, uint64_t column, unsigned worker, struct error *error)
+static bool fill_column(void *context, uint64_t column, unsigned, struct error *)
 {
-    (void)worker, (void)error;
     const struct bench *bench = context;
     for (size_t at = column * bench->n; at < (column + 1) * bench->n; at++)
         bench->entries[at] = lu_probe(at) - copysign(1, lu_probe(at));
@@ -73,11 +72,11 @@ static void tear_down(struct bench *bench)
 static bool time_ours(struct bench *bench, double *time, struct error *error)
 {
     struct tile columns = {
-        {true, 0, 0, bench->n, bench->n}, DTYPE_F64, bench->n, bench->card.original, NULL, NULL};
-    TRY(gpu_lu_put_tile(bench->lu, &columns, NULL, error));
+        {true, 0, 0, bench->n, bench->n}, DTYPE_F64, bench->n, bench->card.original, nullptr, nullptr};
+    TRY(gpu_lu_put_tile(bench->lu, &columns, nullptr, error));
     CUDA_TRY(cudaDeviceSynchronize(), error);
     double start = seconds_now();
-    TRY(gpu_lu_factor(bench->lu, (struct gpu_lu_progress){0}, bench->pivots, bench->diagonal, error));
+    TRY(gpu_lu_factor(bench->lu, (struct gpu_lu_progress){}, bench->pivots, bench->diagonal, error));
     *time = seconds_now() - start;
     return true;
 }
@@ -138,7 +137,7 @@ static bool measure_all(char **orders, struct error *error)
     CUSOLVER_TRY(cusolverDnCreate(&cusolver), error);
     bool measured = true;
     for (; measured && *orders; orders++) {
-        struct bench bench = {.n = strtoull(*orders, NULL, 10), .cusolver = cusolver};
+        struct bench bench = {.n = strtoull(*orders, nullptr, 10), .cusolver = cusolver};
         measured = bench.n ? measure(&bench, error) : fail(error, "%s is not an order", *orders);
         tear_down(&bench);
     }

@@ -8,9 +8,8 @@
 
 #define MOST_BUFFERS 8
 
-static bool copy_pieces(void *file, uint64_t index, unsigned worker, struct error *error)
+static bool copy_pieces(void *file, uint64_t, unsigned, struct error *error)
 {
-    (void)index, (void)worker;
     struct gpu_lane *lane = lane_acquire(error);
     TRY(lane && lane_prepare(lane, PIECE_BYTES, error) &&
         card_buffer_reserve(&lane->bytes, PIECE_BYTES, error));

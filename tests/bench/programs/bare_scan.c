@@ -7,9 +7,8 @@
 
 static _Atomic uint64_t total;
 
-static void scan(void *file, unsigned worker)
+static void scan(void *file, unsigned)
 {
-    (void)worker;
     for (struct span piece = next_piece(file); piece.size; piece = next_piece(file)) {
         uint64_t sum = 0;
         for (size_t word = 0; word < piece.size / sizeof sum; word += 8)

@@ -40,15 +40,13 @@ static bool time_work(const char *name, queue_work queue, void *state, const str
     return CUDA_OK(cudaEventDestroy(events[0]), error) && CUDA_OK(cudaEventDestroy(events[1]), error);
 }
 
-static bool queue_cub_sum(void *state, const struct tile *tiles, cudaStream_t on, struct error *error)
+static bool queue_cub_sum(void *, const struct tile *, cudaStream_t on, struct error *error)
 {
-    (void)state, (void)tiles;
     return cub_sum(data.data, data_bytes / sizeof(float), on, error);
 }
 
-static bool queue_cub_extremes(void *state, const struct tile *tiles, cudaStream_t on, struct error *error)
+static bool queue_cub_extremes(void *, const struct tile *, cudaStream_t on, struct error *error)
 {
-    (void)state, (void)tiles;
     return cub_argmin_argmax(data.data, data_bytes / sizeof(float), on, error);
 }
 
@@ -66,7 +64,7 @@ static bool time_reduction(const char *name, struct reduction *reduction, enum d
 {
     struct tile tile = tile_of(dtype, columns, 0, data_bytes);
     struct array array = {.schema = {.dtype = dtype, .shape = {2, {tile.region.lines, columns}}},
-                          .selection = {columns, NULL}};
+                          .selection = {columns, nullptr}};
     struct reducer reducer = reduction_reducer(reduction);
     reduction->array = &array;
     bool timed = reducer.start_on_gpu(reduction, stream, error) &&
@@ -148,8 +146,8 @@ static bool time_all(struct error *error)
         if (dtype != DTYPE_F32)
             continue;
         TRY(card_fill(data.data, count, dtype, 0, stream, error));
-        TRY(time_work("CUB sum", queue_cub_sum, NULL, NULL, error));
-        TRY(time_work("CUB argmin + argmax", queue_cub_extremes, NULL, NULL, error));
+        TRY(time_work("CUB sum", queue_cub_sum, nullptr, nullptr, error));
+        TRY(time_work("CUB argmin + argmax", queue_cub_extremes, nullptr, nullptr, error));
         TRY(time_reductions(dtype, 7, ", 7 columns", error));
         TRY(card_fill(data.data, count, dtype, 30, stream, error) &&
             time_reductions(dtype, 2048, ", 60 decades", error));
@@ -160,7 +158,7 @@ static bool time_all(struct error *error)
 int main(int count, char **arguments)
 {
     struct error error;
-    data_bytes = count > 1 ? strtoull(arguments[1], NULL, 10) : 4096 * MIB;
+    data_bytes = count > 1 ? strtoull(arguments[1], nullptr, 10) : 4096 * MIB;
     if (time_all(&error))
         return STATUS_OK;
     log_error(&error);

@@ -62,7 +62,7 @@ static void try_over_four_billion(enum device device)
     char *bytes[2];
     for (int side = 0; side < 2; side++) {
         bytes[side] =
-            mmap(NULL, count, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+            mmap(nullptr, count, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         cr_assert_neq(bytes[side], MAP_FAILED);
         open_in_memory(&arrays[side], bytes[side], count,
                        &(struct dense_layout){.shape = {1, {count}}, .dtype = DTYPE_U8});

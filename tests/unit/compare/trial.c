@@ -194,14 +194,14 @@ static bool has_same_map(struct map *map, const struct reference *want, const st
     map_cover(map, sample->rows);
     size_t across = sample->columns == 1 ? 1 : MAP_WIDTH;
     TRY(map->cell_height == 1 || sample->rows > map->cell_height / 2 * (MAP_CELLS / across));
-    uint64_t counts[MAP_CELLS] = {0};
+    uint64_t counts[MAP_CELLS] = {};
     for (const uint64_t *place = want->mismatches; place < want->mismatches + want->mismatch_count; place++)
         counts[*place / sample->columns / map->cell_height * across +
                *place % sample->columns / map->cell_width]++;
     return !memcmp(counts, map->counts, sizeof counts);
 }
 
-// What the engine got wrong, or NULL.
+// What the engine got wrong, or nullptr.
 static const char *find_fault(const struct findings *got, const struct reference *want,
                               const struct sample *sample)
 {
@@ -221,7 +221,7 @@ static const char *find_fault(const struct findings *got, const struct reference
     for (size_t i = 0; i < got->first_count; i++)
         if (!holds_values_at(&findings_first(got)[i], sample, want->mismatches[i]))
             return "first";
-    return got->map && !has_same_map(got->map, want, sample) ? "the map" : NULL;
+    return got->map && !has_same_map(got->map, want, sample) ? "the map" : nullptr;
 }
 
 static void check_engines(struct trial trial, uint64_t *state, const struct sample *sample,

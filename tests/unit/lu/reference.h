@@ -1,7 +1,6 @@
 // The plain loops of LU, and matrices that are hard for it. All are row-major.
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

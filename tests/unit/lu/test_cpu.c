@@ -41,7 +41,7 @@ static void check_factors(enum matrix_kind kind, size_t n, const struct blocking
             struct matrix matrix;
             assert_ok(matrix_create_strips(&matrix, n, n, &error));
             matrix_copy(&matrix, &plain, 1);
-            assert_ok(cpu_factor(&matrix, blockings[i], pivots + n, NULL, NULL, &error));
+            assert_ok(cpu_factor(&matrix, blockings[i], pivots + n, nullptr, nullptr, &error));
             cr_assert_arr_eq(pivots + n, pivots, n * sizeof *pivots, "kind %d, n = %zu, blocking %zu", kind,
                              n, i);
             assert_entries(&matrix, want, "factors");
@@ -145,7 +145,7 @@ Test(lu, column_sums_keep_their_order)
     enum { N = 53 };
     struct error error;
     double *a = make_matrix(MATRIX_RANDOM, N, N);
-    double want[2][N] = {0};
+    double want[2][N] = {};
     for (size_t i = 0; i < N * N; i++) {
         want[0][i % N] += fabs(4 * a[i]);
         want[1][i % N] = fma(lu_probe(i / N), 4 * a[i], want[1][i % N]);
@@ -177,7 +177,7 @@ Test(lu, tiles_land_in_place_from_any_corner)
             size_t lines = transposed ? COLUMNS : ROWS;
             size_t width = transposed ? ROWS : COLUMNS;
             struct tile whole = {
-                {transposed, 0, 0, lines, width}, DTYPE_F32, width, stored[transposed], NULL, NULL};
+                {transposed, 0, 0, lines, width}, DTYPE_F32, width, stored[transposed], nullptr, nullptr};
             for (size_t line = 0; line < lines; line += 37)
                 for (size_t offset = 0; offset < width; offset += 125) {
                     struct tile part =

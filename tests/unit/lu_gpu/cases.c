@@ -16,7 +16,7 @@ struct gpu_lu *put_on_card(const double *entries, size_t n, size_t columns, size
     if (!lu && strstr(error.message, "no room"))
         cr_skip_test("the card has no room for order %zu", n);
     assert_ok(lu);
-    struct tile tile = {{false, 0, 0, n, columns}, DTYPE_F64, columns, entries, NULL, NULL};
+    struct tile tile = {{false, 0, 0, n, columns}, DTYPE_F64, columns, entries, nullptr, nullptr};
     assert_ok(gpu_lu_put_host_tile(lu, &tile, &error));
     return lu;
 }
@@ -34,7 +34,7 @@ void factor_on_card(struct gpu_lu *lu, size_t n)
     struct error error;
     double *diagonal = doubles(n);
     int32_t *pivots = calloc(n, sizeof *pivots);
-    assert_ok(gpu_lu_factor(lu, (struct gpu_lu_progress){0}, pivots, diagonal, &error));
+    assert_ok(gpu_lu_factor(lu, (struct gpu_lu_progress){}, pivots, diagonal, &error));
     for (size_t k = 0; k < n; k++)
         if (pivots[k] < (int32_t)k || pivots[k] >= (int32_t)n)
             cr_assert_fail("pivot %zu is %d", k, pivots[k]);

@@ -31,7 +31,7 @@ Test(gpu_lu_entries, tiles_of_every_type_and_order)
     struct gpu_lu *lu = put_on_card(expected, N, N, 0);
     for (int dtype = 0; dtype < DTYPE_COUNT; dtype++)
         for (int transposed = 0; transposed < 2; transposed++) {
-            put_in_pieces(lu, &(struct tile){{transposed, 0, 0, N, N}, dtype, N, bits, NULL, NULL});
+            put_in_pieces(lu, &(struct tile){{transposed, 0, 0, N, N}, dtype, N, bits, nullptr, nullptr});
             for (size_t at = 0; at < N * N; at++)
                 expected[at] = number_load(bits, transposed ? at % N * N + at / N : at, dtype).value;
             double *actual = get_from_card(lu, N);
@@ -44,7 +44,7 @@ Test(gpu_lu_entries, tiles_of_every_type_and_order)
 Test(gpu_lu_entries, survey_and_norms)
 {
     double *entries = make_matrix(MATRIX_RANDOM, N, N), largest = 0;
-    double sums[2][N] = {0}, probes[2][N] = {0};
+    double sums[2][N] = {}, probes[2][N] = {};
     for (size_t at = 0; at < N * N; at++) {
         largest = fmax(largest, fabs(entries[at] *= 0x1p-20));
         sums[0][at % N] += fabs(8 * entries[at]);

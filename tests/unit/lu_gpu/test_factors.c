@@ -57,11 +57,11 @@ static void check_path(const struct example *example, const struct path *path, c
     struct error error;
     double *diagonal = doubles(n), *rows = doubles(columns * n);
     int32_t *pivots = calloc(n, sizeof *pivots);
-    assert_ok(gpu_lu_factor(lu, (struct gpu_lu_progress){0}, pivots, diagonal, &error));
+    assert_ok(gpu_lu_factor(lu, (struct gpu_lu_progress){}, pivots, diagonal, &error));
     for (size_t k = 0; k < n; k++) {
         if (pivots[k] != (k < columns ? example->pivots[k] : (int32_t)k))
             cr_assert_fail("%s: pivot %zu is %d", what, k, pivots[k]);
-        assert_same_bits(&diagonal[k], k < columns ? &example->factors[k * columns + k] : &(double){0}, 1,
+        assert_same_bits(&diagonal[k], k < columns ? &example->factors[k * columns + k] : &(double){}, 1,
                          what);
     }
     // All of a full matrix; the top and the bottom of a tall one.

@@ -10,7 +10,7 @@ Test(spell, floats_read_back)
         double value = double_from_bits(random_bits(&seed));
         char text[NUMBER_CHARS];
         size_t size = spell_float(value, text);
-        if (size != strlen(text) || !(isnan(value) ? !strcmp(text, "nan") : strtod(text, NULL) == value))
+        if (size != strlen(text) || !(isnan(value) ? !strcmp(text, "nan") : strtod(text, nullptr) == value))
             cr_assert_fail("%a became %s", value, text);
     }
 }

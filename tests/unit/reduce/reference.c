@@ -8,7 +8,7 @@
 
 struct reference reference_reduce(const long double *values, size_t count, size_t step)
 {
-    struct reference found = {0};
+    struct reference found = {};
     MPFR_DECL_INIT(sum, PRECISION);
     MPFR_DECL_INIT(term, 128);
     mpfr_set_zero(sum, 1);

@@ -2,7 +2,6 @@
 // the kernels. Values are long doubles, which hold every element of every type.
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

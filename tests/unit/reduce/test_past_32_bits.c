@@ -9,9 +9,8 @@
 #define COUNT (((uint64_t)1 << 32) + 12345)
 
 // Every byte is 200, but that the last is 255.
-static bool produce(void *state, void *into, size_t capacity, size_t *got, struct error *error)
+static bool produce(void *state, void *into, size_t capacity, size_t *got, struct error *)
 {
-    (void)error;
     uint64_t *left = state;
     *got = smaller(capacity, *left);
     *left -= *got;
@@ -26,14 +25,14 @@ static const void *reduce(struct reduction *reduction, const struct statistic *s
     static const struct producer producer = {.read = produce};
     uint64_t left = COUNT;
     struct error error;
-    struct array array = {.file = "stream", .format = "raw", .options = &(struct read_options){0}};
+    struct array array = {.file = "stream", .format = "raw", .options = &(struct read_options){}};
     assert_ok(array.source = source_from_producer(&producer, &left, UNKNOWN_SIZE, &error));
     assert_ok(
         dense_open(&array, &(struct dense_layout){.shape = {1, {UNKNOWN_SIZE}}, .dtype = DTYPE_U8}, &error));
     assert_ok(input_apply_options(&array, &error));
     reduction_init(reduction, statistic, SCOPE_ALL);
     assert_ok(
-        reduction_run(reduction, &array, NULL, &(struct engine){.device = device, .threads = 2}, &error));
+        reduction_run(reduction, &array, nullptr, &(struct engine){.device = device, .threads = 2}, &error));
     cr_assert_eq(array.schema.shape.sizes[0], COUNT);
     array_close(&array);
     return slots_page(&reduction->slots, 0);
@@ -67,7 +66,7 @@ Test(huge_reductions, long_sums_carry)
 {
     uint64_t count = ((uint64_t)1 << 31) + 1024;
     double value = -0x1.fffffffffffffp2;
-    struct long_sum *sum = NULL;
+    struct long_sum *sum = nullptr;
     bool added = true;
     for (uint64_t i = 0; i < count; i++)
         added &= long_sum_add(&sum, value);

@@ -38,7 +38,7 @@ static void check_points(struct sample *samples, int sets, bool keep_zeros, cons
     }
     struct reduction reduction;
     reduction_init_points(&reduction, sets, keep_zeros);
-    assert_ok(reduction_run(&reduction, &arrays[0], sets > 1 ? &arrays[1] : NULL, engine, &error));
+    assert_ok(reduction_run(&reduction, &arrays[0], sets > 1 ? &arrays[1] : nullptr, engine, &error));
 
     uint64_t zero = 0;
     uint64_t missing = 0;

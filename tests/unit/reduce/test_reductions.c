@@ -47,7 +47,7 @@ static void reduce(struct reduction *reduction, const struct sample *sample,
     struct error error;
     sample_open(sample, &array);
     reduction_init(reduction, statistic, scope);
-    assert_ok(reduction_run(reduction, &array, NULL, engine, &error));
+    assert_ok(reduction_run(reduction, &array, nullptr, engine, &error));
     cr_assert(shape_equal(&array.schema.shape, &sample->shape), "%s", sample->label);
     array_close(&array);
 }
@@ -68,7 +68,7 @@ static void check_scope(const struct sample *sample, size_t columns, enum scope 
         struct reference wanted = reference_reduce(sample->values + first, rows * columns / slots, step);
         const char *fault = !sum_agrees(&sums.slots, slot, &wanted, !dtype_is_float(sample->dtype)) ? "sum"
                             : !extremes_agree(&extremes.slots, slot, &wanted, first, step) ? "extremes"
-                                                                                           : NULL;
+                                                                                           : nullptr;
         if (fault) {
             cr_expect_fail("%s of slot %zu, scope %d: %s; %s, %u threads, chunks of %zu", fault, slot, scope,
                            sample->label, isa_name(isa_current()), engine->threads,
@@ -112,7 +112,7 @@ static void check_selections(enum device device, uint64_t seed)
         struct shape shape = i % 2 ? (struct shape){2, {rows, 12}} : (struct shape){3, {rows, 3, 4}};
         struct sample sample = sample_at_random((enum dtype)(i % DTYPE_COUNT), shape, &seed);
         sample.options.columns = "7,2-4,2,11";
-        sample.options.missing_values = i % 4 < 2 ? "NA,1" : NULL;
+        sample.options.missing_values = i % 4 < 2 ? "NA,1" : nullptr;
         for (size_t row = 0; row < rows; row++) {
             long double all[12];
             memcpy(all, sample.values + row * 12, sizeof all);

@@ -9,9 +9,8 @@
 #include "cuda/device.h"
 #endif
 
-static bool keep(void *state, unsigned worker, const struct tile *tile, struct error *error)
+static bool keep(void *state, unsigned, const struct tile *tile, struct error *error)
 {
-    (void)worker;
     struct outcome *outcome = state;
     size_t width = tile->region.width;
     if ((tile->region.first_line + tile->region.lines) * width > MOST_CELLS)
@@ -41,9 +40,8 @@ static bool keep_from_card(void *state, const struct tile *tile, struct CUstream
 #endif
 }
 
-static bool trickle(void *state, void *into, size_t capacity, size_t *got, struct error *error)
+static bool trickle(void *state, void *into, size_t capacity, size_t *got, struct error *)
 {
-    (void)error;
     struct span *rest = state;
     *got = smaller(smaller(capacity, rest->size), 1000);
     memcpy(into, rest->data, *got);
@@ -66,7 +64,7 @@ struct outcome read_table(struct span text, const struct read_options *options,
     outcome.succeeded =
         (declared ? table_open_declared(&array, declared, error) : table_open(&array, error)) &&
         input_apply_options(&array, error) && array_select_numeric(&array, error) &&
-        stream_reduce(&array, NULL, &reducer, &outcome, &way->engine, error);
+        stream_reduce(&array, nullptr, &reducer, &outcome, &way->engine, error);
     if (outcome.succeeded) {
         outcome.rows = array.schema.shape.sizes[0];
         outcome.columns = array.selection.count;

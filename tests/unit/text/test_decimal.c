@@ -15,7 +15,7 @@ static void expect_as_strtod(const char *text)
 {
     struct number number;
     if (read_text(text, &number) == DECIMAL_NONE ||
-        double_bits(number.value) != double_bits(strtod(text, NULL)))
+        double_bits(number.value) != double_bits(strtod(text, nullptr)))
         cr_assert_fail("%s gave %a", text, number.value);
 }
 

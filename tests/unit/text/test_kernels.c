@@ -72,7 +72,7 @@ Test(text_kernels, split_as_the_grammar_does)
 {
     uint64_t seed = 1;
     char text[TEXT_SIZE];
-    struct buffer memory = {0};
+    struct buffer memory = {};
     struct error error;
     for (int trial = 0; trial < 20000; trial++) {
         isa_cap((enum isa)(trial % 3));

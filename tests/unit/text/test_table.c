@@ -54,7 +54,7 @@ static struct number write_number(struct maker *maker, size_t row, size_t column
              (random_unit(&maker->seed) - 0.4) * 1000);
     fprintf(maker->file, !maker->is_plain && one_in(maker, 30) ? "\"%s\"" : "%s", spelled);
     maker->expected.float_columns |= column < 64 ? (uint64_t)1 << column : 0;
-    return number_from_double(strtod(spelled, NULL));
+    return number_from_double(strtod(spelled, nullptr));
 }
 
 static void write_label(struct maker *maker)
@@ -151,7 +151,7 @@ static void check_known_tables(enum device device, int trials, size_t most_cells
         make_table(&maker, most_cells, trial % 3 == 0);
         struct outcome got =
             read_in_many_ways((struct span){maker.text, maker.size},
-                              &(struct read_options){.missing_values = "-999"}, NULL, device, &maker.seed);
+                              &(struct read_options){.missing_values = "-999"}, nullptr, device, &maker.seed);
         memcpy(maker.expected.error.message, got.error.message, sizeof got.error.message);
         cr_assert(outcomes_agree(&got, &maker.expected),
                   "trial %d: %" PRIu64 ": %s, not line %" PRIu64 "\n%.600s", trial, got.error.line,
@@ -165,7 +165,7 @@ static void check_known_tables(enum device device, int trials, size_t most_cells
 static void check_damaged_tables(enum device device, int trials)
 {
     static const struct read_options options[] = {
-        {0}, {.forbid_nan = true}, {.columns = "2,1"}, {.columns = "1,1"}, {.missing_values = "-999,x"}};
+        {}, {.forbid_nan = true}, {.columns = "2,1"}, {.columns = "1,1"}, {.missing_values = "-999,x"}};
     struct maker maker = {.seed = 7};
     log_set_verbosity(VERBOSITY_QUIET);
     for (int trial = 0; trial < trials; trial++) {
@@ -175,7 +175,7 @@ static void check_damaged_tables(enum device device, int trials)
             maker.text[random_below(&maker.seed, maker.size)] =
                 "\"\"\n\r#, \t.e-"[random_below(&maker.seed, 12)];
         free(read_in_many_ways((struct span){maker.text, maker.size}, &options[trial % COUNT_OF(options)],
-                               NULL, device, &maker.seed)
+                               nullptr, device, &maker.seed)
                  .cells);
         free(maker.expected.cells);
         free(maker.text);
@@ -213,10 +213,10 @@ static struct outcome read_declared(const char *text, uint64_t rows)
     static const struct column columns[] = {{.name = "x", .dtype = DTYPE_F32},
                                             {.name = "n", .dtype = DTYPE_U8}};
     uint64_t seed = 5;
-    struct outcome outcome = {0};
+    struct outcome outcome = {};
     for (int i = 0; i < 10; i++) {
         free(outcome.cells);
-        outcome = read_in_many_ways((struct span){text, strlen(text)}, &(struct read_options){0},
+        outcome = read_in_many_ways((struct span){text, strlen(text)}, &(struct read_options){},
                                     &(struct declared_table){columns, 2, rows, 10}, DEVICE_CPU, &seed);
     }
     return outcome;
