@@ -141,7 +141,8 @@ struct steps {
     counter over_limit;
 };
 
-static struct steps count_steps(struct block block, uint64_t wide_limit)
+// Inlined, GCC 16 folds the callers' test of `most` into the last step, and no longer vectorises the loop.
+[[gnu::noinline]] static struct steps count_steps(struct block block, uint64_t wide_limit)
 {
     unsigned_bits limit = (unsigned_bits)smaller(wide_limit, (unsigned_bits)-1);
     unsigned_bits most = 0;

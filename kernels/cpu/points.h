@@ -17,7 +17,7 @@ struct dropped_points {
 
 struct points_kernels {
     // Copies a run of points to `axes`, POINTS_PER_RUN elements an axis, with zeros for those that are left
-    // out.
+    // out. All axes get the points in one order. 64-bit elements keep their own, as residues need.
     void (*sift)(const struct point_set *sets, int set_count, size_t count, bool keep_zeros, void *axes,
                  struct dropped_points *dropped);
 };

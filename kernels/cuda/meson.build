@@ -7,7 +7,7 @@ nvcc_flags = [
   '-std=c++20', '-O3', '--fmad=false', '-Xcompiler=-fPIC,-ffp-contract=off,-Wall,-Wextra',
   '-I' + meson.project_source_root() / 'src', '-I' + meson.project_source_root() / 'kernels',
 ]
-# CUDA 13 refuses GCC 16, and CUDA 13.0 knows no standard after C++20.
+# CUDA 13.0 refuses GCC 16, and knows no standard after C++20.
 nvcc_host = find_program('g++-15', 'g++-14', 'g++-13', 'g++-12', required: false)
 if nvcc_host.found()
   nvcc_flags += '-ccbin=' + nvcc_host.full_path()
