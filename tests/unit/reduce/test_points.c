@@ -3,6 +3,7 @@
 
 #include "../support/support.h"
 #include "common/points.h"
+#include "cpu/points.h"
 #include "cpu/sum.h"
 #include "reduce/point_columns.h"
 #include "reduce/reduction.h"
@@ -79,6 +80,20 @@ static void check_many(enum device device, int cases, uint64_t seed)
 Test(points, agree_with_the_reference)
 {
     check_many(DEVICE_CPU, 80 * DTYPE_COUNT, 1);
+}
+
+Test(points, stay_paired_when_only_one_set_is_packed)
+{
+    enum { COUNT = 200, PADDED = POINT_AXES + 1 };
+    int32_t packed[COUNT][POINT_AXES] = {}, padded[COUNT][PADDED] = {};
+    for (int i = 0; i < COUNT; i++)
+        packed[i][0] = padded[i][0] = i + 1;
+    struct point_set sets[] = {{packed, POINT_AXES, 1}, {padded, PADDED, 1}, {packed, POINT_AXES, 1}};
+    for (int first = 0; first < 2; first++) {
+        int32_t axes[2][POINT_AXES][POINTS_PER_RUN];
+        points_kernels(DTYPE_I32)->sift(sets + first, 2, COUNT, false, axes, &(struct dropped_points){});
+        cr_expect(!memcmp(axes[0][0], axes[1][0], COUNT * sizeof(int32_t)));
+    }
 }
 
 Test(gpu_points, agree_with_the_reference)
