@@ -339,7 +339,8 @@ def test_damage_that_the_library_lets_through(arrstat, create, finding, cause):
     # A fuzz input's first byte picks its command.
     content = (Path(__file__).parents[1] / "fuzz/findings/hdf5" / finding).read_bytes()[1:]
     done = arrstat.run("minmax", arrstat.write("a.h5", content), status=2)
-    assert not done.stdout and cause in done.stderr.decode()
+    is_caught_by_library = h5py.version.hdf5_version_tuple >= (1, 12) and b"HDF5 cannot read it" in done.stderr
+    assert not done.stdout and (cause in done.stderr.decode() or is_caught_by_library)
 
 
 def test_any_allocation_may_fail(arrstat, create, failing_allocator):

@@ -40,7 +40,7 @@ static bool hdf5_list(struct input *input, struct error *error)
     container->bytes = (struct span){source_mapped(input->source), source_remaining(input->source)};
     container->name = input->file;
     hdf5_lock(input->file);
-    bool listed = open_container(container, error) &&
+    bool listed = hdf5_is_running(error) && open_container(container, error) &&
                   hdf5_list_datasets(container->file, container->access, input, error);
     hdf5_unlock();
     return listed;

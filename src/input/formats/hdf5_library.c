@@ -8,6 +8,7 @@
 #define FREE_MEMORY "free some, unless it is damaged"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static bool is_running;
 static bool has_failed;
 static struct error first_failure;
 // A failed allocation can leave the library broken, so that it fails on sound files from then on.
@@ -21,24 +22,30 @@ static herr_t keep_first_failure(hid_t, void *)
     return 0;
 }
 
-// Only a lack of memory makes this fail, and then so do the calls that follow.
+// Only a lack of memory makes this fail.
 static void start_library(void)
 {
     H5dont_atexit();
-    has_lacked_memory = H5open() < 0;
+    is_running = H5open() >= 0;
 }
 
 void hdf5_lock(const char *file)
 {
-    static bool has_started;
+    static bool has_tried;
     pthread_mutex_lock(&lock);
     on_crash_blame(file);
     errno = 0;
-    if (!has_started)
+    if (!has_tried)
         with_spare_stack(start_library);
-    has_started = true;
-    H5Eset_auto2(H5E_DEFAULT, keep_first_failure, nullptr); // a setting of each thread
+    has_tried = true;
+    if (is_running)
+        H5Eset_auto2(H5E_DEFAULT, keep_first_failure, nullptr); // a setting of each thread
     has_failed = false;
+}
+
+bool hdf5_is_running(struct error *error)
+{
+    return is_running || fail(error, "too little memory for libhdf5 to start; free some");
 }
 
 void hdf5_unlock(void)

@@ -10,6 +10,9 @@
 void hdf5_lock(const char *file);
 void hdf5_unlock(void);
 
+// Under the lock. If not, the library must not be called: it would start again, and may then never return.
+bool hdf5_is_running(struct error *error);
+
 void hdf5_describe_last_failure(struct error *error);
 #define hdf5_fail(error) (hdf5_describe_last_failure(error), false)
 

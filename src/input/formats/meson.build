@@ -17,7 +17,7 @@ if hdf5.found()
     hdf5_archive = declare_dependency(
       dependencies: [dependency('hdf5', language: 'c', static: true, required: false), dependency('zlib'),
                      cc.find_library('sz', required: false), cc.find_library('m')],
-      link_args: '-Wl,--exclude-libs,ALL,--wrap=stdout,--wrap=stderr')
+      link_args: '-Wl,--exclude-libs,ALL,--wrap=stdout,--wrap=stderr,--wrap=__assert_fail')
     probe = '#include <hdf5.h>\n' + import('fs').read('hdf5_streams.c') + 'int start(void) { return H5open(); }'
     if cc.links(probe, name: 'static libhdf5', dependencies: hdf5_archive,
                 args: ['-shared', '-fPIC', '-Wl,--no-undefined'])

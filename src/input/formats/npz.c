@@ -1,6 +1,7 @@
 // NumPy's .npz: a ZIP archive of .npy files. libzip reads the directory; the members are read in place.
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/random.h>
 #include <zip.h>
 
 #include "base/scan.h"
@@ -49,6 +50,13 @@ static zip_int64_t serve_libzip(void *state, void *data, zip_uint64_t size, zip_
     default:
         return 0;
     }
+}
+
+// Replaces OpenSSL's, which newer libzip asks for a seed on opening an archive. Starting OpenSSL takes
+// thousands of allocations, and deadlocks if one of the first fails.
+int RAND_bytes(unsigned char *bytes, int count)
+{
+    return getrandom(bytes, (size_t)count, 0) == count;
 }
 
 static bool fail_as_damaged(zip_error_t *cause, struct error *error)
