@@ -1,5 +1,5 @@
 project('arrstat', 'c', 'cpp',
-  version: '0.2.0',
+  version: '0.3.0',
   meson_version: '>=1.0.0',
   # gnu2x is Meson 1.0's name for C23.
   default_options: ['c_std=gnu2x', 'buildtype=release', 'warning_level=2'])

@@ -12,6 +12,12 @@ nvcc_host = find_program('g++-15', 'g++-14', 'g++-13', 'g++-12', required: false
 if nvcc_host.found()
   nvcc_flags += '-ccbin=' + nvcc_host.full_path()
 endif
+trial = run_command(nvcc, nvcc_flags, '-x', 'cu', '-ptx', '/dev/null', '-o', meson.current_build_dir() / 'trial.ptx',
+                    check: false)
+if trial.returncode() != 0
+  error('nvcc cannot use this compiler or C library; take a newer CUDA Toolkit, or set -Dcuda=disabled:\n'
+        + trial.stderr())
+endif
 foreach arch : get_option('gpu_archs')
   nvcc_flags += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
 endforeach
