@@ -39,7 +39,7 @@ struct Item {
     using Word = std::conditional_t<size == 8, uint64_t, uint32_t>;
     using Bits = Element<size == 8 ? DTYPE_U64 : size == 4 ? DTYPE_U32 : size == 2 ? DTYPE_U16 : DTYPE_U8>;
 
-    typename E::Value value;
+    E::Value value;
     Word bits;
 
     static __device__ Item of(uint4 words, int i)
@@ -71,7 +71,7 @@ struct Item {
 // One thread's summary, in the cheapest form that the type allows.
 template <typename E, bool TOLERANT>
 struct Tally {
-    using Word = typename Item<E>::Word;
+    using Word = Item<E>::Word;
     // The products of such integers fit a register, so relative errors compare as fractions.
     static constexpr bool USES_FRACTIONS = !E::is_float && Item<E>::size <= 2;
     static constexpr bool IS_SHORT = std::is_same_v<typename E::Value, float>;

@@ -47,7 +47,7 @@ template <> struct Element<DTYPE_BF16> : ElementOf<uint16_t, float> {
 // Sixteen bytes of elements, in four registers however narrow the elements are.
 template <typename E>
 struct Vector {
-    using Stored = typename E::Stored;
+    using Stored = E::Stored;
     uint4 words;
 
     static __device__ Vector load(const Stored *aligned)
@@ -56,7 +56,7 @@ struct Vector {
     }
 
     // `i` must be a constant after unrolling.
-    __device__ typename E::Value operator[](int i) const
+    __device__ E::Value operator[](int i) const
     {
         const uint32_t word[] = {words.x, words.y, words.z, words.w};
         Stored stored;

@@ -46,7 +46,7 @@ struct strip_shape {
 
 template <typename Shape>
 struct strip_memory {
-    typename Shape::exchange exchange;
+    Shape::exchange exchange;
     offer<Shape::WIDTH> warp_offers[2][Shape::WARPS], zeros;
     offer<Shape::WIDTH> pivots[Shape::WIDTH];
     double columns[Shape::WIDTH][Shape::ROWS + 4]; // a row is only touched by the warp that has it

@@ -56,7 +56,7 @@ __global__ void __launch_bounds__(T::THREADS, T::RESIDENT) update_kernel(product
         return;
 
     view a = job.a.from(top, 0), b = job.b.from(0, left);
-    auto fetch_slice = [&](int done, typename T::slice &slice) {
+    auto fetch_slice = [&](int done, T::slice &slice) {
         int k = DESCENDING ? job.depth - SLICE - done : done;
         if (done < job.depth) {
             fetch<T::ROWS, SLICE, T::THREADS>(a.from(0, k), rows, SLICE,

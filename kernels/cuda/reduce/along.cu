@@ -33,7 +33,7 @@ __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS_AT_ONCE)
     unsigned segment = unit % segments;
     size_t start = size_t{segment} * segment_width;
     unsigned count = line < data.lines ? smaller(segment_width, data.width - start) : 0;
-    const auto *x = static_cast<const typename E::Stored *>(data.data) + line * data.stride + start;
+    const auto *x = static_cast<const E::Stored *>(data.data) + line * data.stride + start;
 
     Lane lane;
     unsigned head = min(count, static_cast<unsigned>(-reinterpret_cast<uintptr_t>(x) % 16 / sizeof *x));
@@ -66,7 +66,7 @@ template <typename E, typename Lane>
 bool reduce_along(card_slots &slots, const block &data, size_t slot, size_t slot_step, cudaStream_t stream,
                   error *error)
 {
-    using Entry = typename Lane::Entry;
+    using Entry = Lane::Entry;
     constexpr size_t WARP_WIDTH = WARP * LEAST_VECTORS * E::per_vector;
     // Long segments are cheaper, but there must be several waves of them, or the last leaves the card idle.
     size_t wanted = data.lines * data.width / (8 * resident_threads(slots, BLOCKS_AT_ONCE) / WARP);

@@ -25,7 +25,7 @@ __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS_AT_ONCE<E>)
     unsigned offset = thread_number() % threads_per_line * V;
     if (part >= parts)
         return;
-    const auto *x = static_cast<const typename E::Stored *>(data.data) + part * data.stride + offset;
+    const auto *x = static_cast<const E::Stored *>(data.data) + part * data.stride + offset;
     size_t jump = parts * data.stride;
     unsigned steps = (data.lines - part + parts - 1) / parts;
     bool has_last_line = part + size_t{steps - 1} * parts == data.lines - 1;
@@ -70,7 +70,7 @@ __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS_AT_ONCE<E>)
 template <typename E, typename Lane>
 bool reduce_down(card_slots &slots, block data, size_t slot, cudaStream_t stream, error *error)
 {
-    using Entry = typename Lane::Entry;
+    using Entry = Lane::Entry;
     constexpr size_t V = E::per_vector;
     // Lines laid side by side make whole, aligned vectors of any width.
     size_t abreast = V / std::gcd(data.width, V);

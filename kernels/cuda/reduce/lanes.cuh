@@ -62,7 +62,7 @@ static __device__ __noinline__ double2 add_or_spill(double2 sum, double value, c
 template <typename E>
 struct FloatSumLane {
     using Entry = card_sum;
-    using Value = typename E::Value;
+    using Value = E::Value;
     double high = 0, low = 0;
     unsigned missing = 0;
 
@@ -113,7 +113,7 @@ struct FloatSumLane {
 template <typename E>
 struct IntegerSumLane {
     using Entry = card_sum;
-    using Value = typename E::Value;
+    using Value = E::Value;
     static constexpr bool has_halves = sizeof(typename E::Stored) == 8;
     std::conditional_t<sizeof(typename E::Stored) <= 2, int32_t, int64_t> lower = 0, upper = 0;
 
@@ -160,7 +160,7 @@ __device__ number number_of(Value value)
 template <typename E>
 struct ExtremesLane {
     using Entry = extremes;
-    using Value = typename E::Value;
+    using Value = E::Value;
     using Limits = cuda::std::numeric_limits<Value>;
     static constexpr unsigned NOWHERE = ~0U;
 

@@ -17,7 +17,7 @@ constexpr unsigned BLOCKS_AT_ONCE = SETS == 1 ? 4 : 2;
 
 template <typename E, int SETS>
 struct PointLanes {
-    using Value = typename E::Value;
+    using Value = E::Value;
     static constexpr int SLOTS = SETS * POINT_AXES;
     SumLane<E> axes[SLOTS];
     unsigned zero = 0, missing = 0;
@@ -62,7 +62,7 @@ template <typename E, int SETS>
 __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS_AT_ONCE<SETS>)
     points_kernel(PointSets sets, card_sum *entries, const __grid_constant__ Target target)
 {
-    using Stored = typename E::Stored;
+    using Stored = E::Stored;
     constexpr int V = E::per_vector;
     constexpr int SLOTS = SETS * POINT_AXES;
     size_t threads = gridDim.x * BLOCK_THREADS;

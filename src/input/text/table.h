@@ -13,4 +13,4 @@ struct declared_table {
     uint64_t rows;       // fewer or more is an error
     uint64_t first_line; // the line number at the source's position
 };
-bool table_open_declared(struct array *array, const struct declared_table *table, struct error *error);
+bool table_open_declared(struct array *array, const struct declared_table *declared, struct error *error);
