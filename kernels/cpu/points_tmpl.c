@@ -89,7 +89,7 @@ static void sift(const struct point_set *sets, int set_count, size_t count, bool
     // One set's zero points add nothing as they are.
     for (int a = 0; (missing || set_count > 1) && a < set_count * POINT_AXES; a++)
         for (size_t i = 0; i < count; i++)
-            axes[a][i] &= (element) - (flags[i] == 0);
+            axes[a][i] &= -(element)(flags[i] == 0);
 }
 
 const struct points_kernels TYPED_BUILD(points_kernels) = {sift};
