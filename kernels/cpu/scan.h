@@ -17,7 +17,8 @@ PORTABLE void prefetch_runs(const uintptr_t *ahead, size_t runs, size_t byte)
         prefetch_line(ahead[run] + byte);
 }
 
-// Prefetches as many bytes as it scans, from each of `ahead`. `runs` and `step` must be constants.
+// Prefetches as many bytes as it scans, from each of `ahead`. `runs` and `step` must be constants, and no
+// lane's step may depend on another's.
 PORTABLE void scan_runs(size_t count, const uintptr_t *ahead, size_t runs, lane_step step, void *lanes)
 {
     enum { VECTORS = 4 };
@@ -25,8 +26,7 @@ PORTABLE void scan_runs(size_t count, const uintptr_t *ahead, size_t runs, lane_
     for (; i + VECTORS * LANES <= count; i += VECTORS * LANES) {
         for (size_t byte = 0; byte < VECTORS * VECTOR_BYTES; byte += 64)
             prefetch_runs(ahead, runs, i * sizeof(element) + byte);
-        // Unrolled, this loop would not be vectorised.
-#pragma GCC unroll 1
+#pragma omp simd
         for (size_t lane = 0; lane < LANES; lane++)
 #pragma GCC unroll 4
             for (size_t vector = 0; vector < VECTORS; vector++)
@@ -35,7 +35,7 @@ PORTABLE void scan_runs(size_t count, const uintptr_t *ahead, size_t runs, lane_
     for (; i < count; i += LANES) {
         size_t left = smaller(LANES, count - i);
         prefetch_runs(ahead, runs, i * sizeof(element));
-#pragma GCC unroll 1
+#pragma omp simd
         for (size_t lane = 0; lane < left; lane++)
             step(lanes, lane, i + lane);
     }

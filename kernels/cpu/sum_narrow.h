@@ -19,11 +19,15 @@ struct range {
     unsigned_bits smallest_less_one; // so that zero wraps around, and does not count
 };
 
-// Whether 2^count_bits values in this range always add up exactly in a double.
-PORTABLE bool is_narrow(struct range range, int count_bits)
+// Negative unless 2^count_bits values in this range always add up exactly in a double.
+PORTABLE int32_t spare_binades(struct range range, int count_bits)
 {
+    int32_t below_infinity = INFINITY_BITS - 1 - range.largest;
+    // Finite float16 values span 40 bits, which leaves room for a whole run.
+    if (DTYPE == DTYPE_F16)
+        return below_infinity;
     int binades = (range.largest >> FRACTION_BITS) - (range.smallest_less_one >> FRACTION_BITS);
-    return (binades <= 52 - FRACTION_BITS - count_bits) & (range.largest < INFINITY_BITS);
+    return (52 - FRACTION_BITS - count_bits - binades) | below_infinity;
 }
 
 PORTABLE void widen_range(signed_bits *largest, unsigned_bits *smallest_less_one, element x)
@@ -70,7 +74,7 @@ static bool along_run(const element *x, size_t count, uintptr_t ahead, struct su
     for (size_t half = LANES / 2; half; half /= 2)
         for (size_t lane = 0; lane < half; lane++)
             run.sum[lane] += run.sum[lane + half];
-    if (is_narrow((struct range){largest, smallest_less_one}, RUN_BITS)) {
+    if (spare_binades((struct range){largest, smallest_less_one}, RUN_BITS) >= 0) {
         page->missing[slot] += missing;
         return sum_add(page, slot, run.sum[0] * SCALE);
     }
@@ -94,6 +98,7 @@ PORTABLE bool add_group(const element *x, size_t stride, size_t lines, double *h
         sum = line ? sum + scaled_value(value) : scaled_value(value);
     }
     *missing += nans;
-    // An unproven sum becomes a NaN, which add_exactly() refuses.
-    return add_exactly(high, low, sum * SCALE + (is_narrow(range, __builtin_ctz(GROUP)) ? 0.0F : NAN));
+    // An unproven sum becomes a NaN, which add_exactly() refuses. A condition would cost masks of two widths.
+    int32_t unproven = spare_binades(range, __builtin_ctz(GROUP)) >> 31;
+    return add_exactly(high, low, sum * SCALE + float_from_bits((uint32_t)unproven));
 }
