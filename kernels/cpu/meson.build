@@ -14,9 +14,12 @@ if host_machine.cpu_family() == 'x86_64'
 endif
 types = ['BOOL', 'I8', 'U8', 'I16', 'U16', 'I32', 'U32', 'I64', 'U64', 'F16', 'BF16', 'F32', 'F64']
 
+# `omp simd` only says that lanes are independent; Clang warns wherever it still cannot vectorise.
+simd = ['-fopenmp-simd', cc.get_supported_arguments('-Wno-pass-failed')]
+
 cpu_kernels = []
 foreach isa, flags : isas
-  flags += ['-DISA=' + isa, '-fopenmp-simd']
+  flags += ['-DISA=' + isa, simd]
   cpu_kernels += static_library(isa, isa_templates, c_args: flags, include_directories: includes)
   foreach type : types
     cpu_kernels += static_library(isa + '_' + type, typed_templates, include_directories: includes,
