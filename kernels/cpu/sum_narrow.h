@@ -23,7 +23,8 @@ struct range {
 PORTABLE int32_t spare_binades(struct range range, int count_bits)
 {
     int32_t below_infinity = INFINITY_BITS - 1 - range.largest;
-    // Finite float16 values span 40 bits, which leaves room for a whole run.
+    static_assert(40 + RUN_BITS <= 53,
+                  "finite float16 values span 40 bits, and a run of them must fit a double");
     if (DTYPE == DTYPE_F16)
         return below_infinity;
     int binades = (range.largest >> FRACTION_BITS) - (range.smallest_less_one >> FRACTION_BITS);
